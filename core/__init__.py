@@ -1,0 +1,1 @@
+"""Problems, readers, solvers and checkers."""

@@ -1,0 +1,1 @@
+"""Project scheduling under precedences and renewable resources."""

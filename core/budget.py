@@ -46,3 +46,7 @@ class Budget:
 
     def over(self, iterations: int = 0) -> bool:
         return self.used(iterations) >= 1 or self.seconds_left() == 0 or self.cancelled()
+
+
+class Cancelled(Exception):
+    """Raised by work that has nothing to keep when it is cancelled."""

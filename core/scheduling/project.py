@@ -1,7 +1,9 @@
 """What is to be scheduled: tasks, the links between them and the resources they share."""
 
+import math
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
@@ -89,6 +91,43 @@ class Project:
             raise InputError(f"There is no task {quoted(task_id)}. Use an id such as {some}.")
         return self._positions[task_id]
 
+    def with_capacities(self, capacities: Mapping[int, int]) -> "Project":
+        """Return the same project with other capacities for the resources at these positions."""
+        resources = tuple(
+            replace(resource, capacity=min(MAX_AMOUNT, capacities.get(r, resource.capacity)))
+            for r, resource in enumerate(self.resources)
+        )
+        return replace(self, resources=resources)
+
+    def with_decimals(self, decimals: int) -> "Project":
+        """Return the same project with ticks that hold at least this many decimals."""
+        finer = 10 ** max(0, decimals - self.time.decimals)
+        tasks = tuple(
+            replace(task, duration=task.duration * finer, release=task.release * finer)
+            for task in self.tasks
+        )
+        time = Scale(max(decimals, self.time.decimals), self.time.unit)
+        return replace(self, tasks=tasks, time=time)
+
+    def holdings(self, task: int) -> list[str]:
+        """Write what a task holds as a task table does: "fitters[3]"."""
+        held = ((self.resources[d.resource], d.amount) for d in self.tasks[task].demands)
+        return [f"{resource.name}[{resource.scale.number(amount)}]" for resource, amount in held]
+
+    def makespan(self, starts: Sequence[int] | Ints) -> int:
+        return int((self.durations + np.asarray(starts)).max())
+
+    @cached_property
+    def tick(self) -> int:
+        """The longest time that divides all durations and releases. No plan needs a finer one."""
+        return math.gcd(*self.durations.tolist(), *self.releases.tolist()) or 1
+
+    @cached_property
+    def binding(self) -> list[int]:
+        """The resources that are too small to serve all their tasks at once."""
+        totals = [sum(amounts.tolist()) for _, amounts in self.users]
+        return [r for r, resource in enumerate(self.resources) if totals[r] > resource.capacity]
+
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {task.id: i for i, task in enumerate(self.tasks)}
@@ -100,10 +139,6 @@ class Project:
     @cached_property
     def releases(self) -> Ints:
         return np.array([task.release for task in self.tasks], np.int64)
-
-    @cached_property
-    def capacities(self) -> Ints:
-        return np.array([resource.capacity for resource in self.resources], np.int64)
 
     @cached_property
     def users(self) -> list[tuple[Ints, Ints]]:
@@ -140,6 +175,11 @@ class Project:
             raise InputError(
                 f"These tasks wait for each other in a cycle: {cycle}. Remove one of these links."
             ) from None
+
+    def by_time(self, times: Sequence[int] | Ints) -> Ints:
+        """Sort the tasks by these times. Among equals, predecessors come first."""
+        order = np.array(self.order)
+        return order[np.argsort(np.asarray(times)[order], kind="stable")]
 
     def _check_names(self) -> None:
         if not self.tasks:

@@ -131,8 +131,12 @@ def _section(lines: list[tuple[int, str]], title: str) -> _Words:
     The stars are required: without them, a capacity of 12 that was cut to 1 would go unseen.
     """
     rest = iter(lines)
-    if not any(line.upper().replace(" ", "").startswith(title.replace(" ", "")) for _, line in rest):
-        raise InputError(f"The section {title} is missing. The file looks cut off: get a complete copy.")
+    if not any(
+        line.upper().replace(" ", "").startswith(title.replace(" ", "")) for _, line in rest
+    ):
+        raise InputError(
+            f"The section {title} is missing. The file looks cut off: get a complete copy."
+        )
     rows: list[tuple[int, str]] = []
     for number, line in rest:
         if line.lstrip().startswith("*"):

@@ -1,0 +1,44 @@
+"""How hot loops are compiled, and where the machine code is kept."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _cache_folder() -> Path:
+    """Name the cache after all compiled sources: numba misses edits to a callee in another file."""
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        source = path.read_bytes()
+        if b"core.compiled" in source or b"numba" in source:
+            digest.update(source)
+    return platformdirs.user_cache_path("whyplan") / "kernels" / digest.hexdigest()[:16]
+
+
+numba.config.CACHE_DIR = str(_cache_folder())
+
+# Kernels allocate nothing, so they need no reference counts, whose atomic updates
+# would make threads that share an array fight over one cache line.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def inner(function: Function) -> Function:
+    """Let kernels call a function."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Let kernels call a function that is so small that the call would cost more than its work."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))

@@ -1,0 +1,112 @@
+"""Runs islands side by side in rounds. Between rounds, some members visit the next island.
+
+A population's members keep a least distance from each other, which shrinks to nothing over the
+budget: the search spreads out first and closes in last, however long it is given.
+"""
+
+import math
+import time
+from concurrent.futures import Executor
+
+import numpy as np
+
+from core.budget import Budget, cores
+from core.scheduling.project import Ints
+from core.scheduling.search.decode import Builder
+from core.scheduling.search.island import breed, improve, new_island, welcome
+from core.scheduling.search.packed import FORWARD
+from core.scheduling.search.population import VACANT
+
+_REPEATABLE_ISLANDS = 4  # under an iteration budget, so that the result is the same on any machine
+_ROUNDS = 100
+_ROUND_SECONDS = 0.04
+_ROUND_PLACEMENTS = (20_000, 1_000_000)  # tasks placed by an island in a round, by iterations
+_SIZE = 2.1  # members, per square root of an island's schedules per task
+_MAX_CELLS = 1 << 23  # tasks in all members of all islands: 80 MB
+_FIRST_RADIUS = 0.8  # of the distance between random schedules
+_VISITORS = 0.2
+
+
+class Archipelago:
+    def __init__(
+        self, builder: Builder, order: Ints, budget: Budget, rng: np.random.Generator
+    ) -> None:
+        self.schedules = 0
+        self._builder, self._packed, self._budget, self._rng = builder, builder.packed, budget, rng
+        began = time.perf_counter()
+        span = int((builder.starts(order) // self._packed.tick + self._packed.durations).max())
+        self._rate = 1 / (time.perf_counter() - began)  # an island's schedules a second
+        count = cores() if budget.iterations is None else _REPEATABLE_ISLANDS
+        self._size = self._population_size(order, count)
+        self._islands = [new_island(self._packed, self._size, span, rng) for _ in range(count)]
+        self._spread: float | None = None  # known once the islands are filled with random plans
+        self._radius = 0
+        self.adopt(order)
+
+    def adopt(self, order: Ints) -> None:
+        """Bring a task order from elsewhere into every population."""
+        first = self._islands[0]
+        first.bench.order[:] = order
+        improve(self._packed, first, FORWARD, VACANT, self._radius, 2)
+        best = np.unique(first.population.makespans.argmin(axis=1))
+        for island in self._islands[1:]:
+            welcome(island, first.population, best, self._radius)
+
+    def advance(self, pool: Executor, lower_bound: int) -> None:
+        """Run one round."""
+        left = 1 - self._budget.used(self.schedules)
+        self._radius = int(_FIRST_RADIUS * (self._spread or 0) * left**2)
+        settings = (self._radius, lower_bound // self._packed.tick, self._spread is None)
+        schedules, began = self._round_length(), time.perf_counter()
+        running = [
+            pool.submit(breed, self._packed, island, schedules, *settings)
+            for island in self._islands
+        ]
+        self.schedules += sum(future.result() for future in running)
+        self._rate = schedules / (time.perf_counter() - began)
+        if self._spread is not None:
+            self._migrate()
+        elif self.schedules >= 4 * self._size * len(self._islands):
+            prints = self._islands[0].population.prints[FORWARD].astype(np.int16)
+            self._spread = float(np.abs(prints - np.roll(prints, 1, axis=0)).sum(axis=1).mean())
+
+    def shorter_than(self, makespan: int) -> Ints | None:
+        """Return the starts of the best plan, if it beats this makespan."""
+        island = min(self._islands, key=lambda island: island.best[0])
+        if island.best[0] * self._packed.tick >= makespan:
+            return None
+        return self._builder.starts(island.best_order, int(island.best[1]))
+
+    def _migrate(self) -> None:
+        for island, source in zip(
+            self._islands[1:] + self._islands[:1], self._islands, strict=True
+        ):
+            if island is not source:
+                members = self._rng.permutation(self._size)[: round(self._size * _VISITORS)]
+                welcome(island, source.population, members, self._radius)
+
+    def _population_size(self, order: Ints, islands: int) -> int:
+        if self._budget.iterations is not None:
+            schedules = self._budget.iterations / islands
+        else:
+            if self._rate > 100:  # one short call is mostly overhead: time a few more
+                began = time.perf_counter()
+                for _ in range(8):
+                    self._builder.starts(order)
+                self._rate = 8 / (time.perf_counter() - began)
+            schedules = self._rate * self._budget.seconds
+        size = min(_SIZE * math.sqrt(schedules / len(order)), _MAX_CELLS / len(order) / islands)
+        return max(4, int(size))
+
+    def _round_length(self) -> int:
+        budget, count = self._budget, len(self._islands)
+        if budget.iterations is None:
+            seconds = min(budget.seconds / _ROUNDS, _ROUND_SECONDS, budget.seconds_left())
+            schedules = self._rate * seconds
+        else:
+            least, most = (tasks / len(self._packed.durations) for tasks in _ROUND_PLACEMENTS)
+            schedules = min(max(budget.iterations / count / _ROUNDS, least), most)
+            schedules = min(schedules, (budget.iterations - self.schedules) / count)
+        if self._spread is None:
+            schedules = min(schedules, 4 * self._size)
+        return max(3, int(schedules))

@@ -1,0 +1,216 @@
+"""Tables as people save them, CSV or XLSX, and tables written so that they read back."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+
+from core.errors import InputError, quoted
+from core.text import as_text
+
+MAX_ROWS = 200_000
+MAX_CELLS = 5_000_000
+MAX_UNPACKED_MB = 200
+_TITLE_ROWS = 30  # how far down a header may stand
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([., '’])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
+_PLAIN = re.compile(r"[+-]?(?:[0-9]{1,20}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][+-]?[0-9]{1,2})?")
+
+# A column's name in the code, and a pattern for the headings that mean it.
+Headings = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows under a header, each with its number in the file. `columns` locates known ones."""
+
+    header: list[str]
+    columns: dict[str, int]
+    rows: list[tuple[int, list[str]]]
+    point_is_decimal: bool
+
+    def cell(self, row: list[str], column: str) -> str:
+        return row[self.columns[column]] if column in self.columns else ""
+
+    def others(self) -> dict[int, str]:
+        """Return the headings of the columns that hold something and have no known meaning."""
+        return {
+            k: heading or f"column {k + 1}"
+            for k, heading in enumerate(self.header)
+            if k not in self.columns.values() and any(row[k] for _, row in self.rows)
+        }
+
+    def number(self, text: str, what: str) -> Decimal:
+        """Read 2.5, 2,5 or 1,234.5. Refuse 1,234: it may be a thousand or about one."""
+        digits = " ".join(text.split()).replace("−", "-")
+        if grouped := _GROUPED.fullmatch(digits):
+            mark = grouped[1]
+            if mark not in ".," or len(re.findall("[.,]", digits)) > 1:
+                digits = digits.replace(mark, "")
+            elif mark == "," or not self.point_is_decimal:
+                raise InputError(
+                    f"{what} is {quoted(text)}, which could be {digits.replace(mark, '')} or a "
+                    f"decimal. Write it without the mark, or as {digits}0 for the decimal."
+                )
+        digits = digits.replace(",", ".")
+        if not _PLAIN.fullmatch(digits):
+            raise InputError(f"{what} is {quoted(text) if text else 'empty'}. Write a number.")
+        return Decimal(digits)
+
+
+def simplified(heading: str) -> str:
+    """Drop the differences of letter case, spacing and punctuation."""
+    return " ".join(re.sub(r"[\W_]+", " ", heading.casefold()).split())
+
+
+def find_table(
+    name: str, content: bytes, headings: Headings, required: Sequence[str]
+) -> Table | None:
+    """Find the header that has the required columns: below any titles, on whichever sheet."""
+    if name.lower().endswith(".xlsx"):
+        found = {
+            title: table
+            for title, rows in _sheets(content)
+            if (table := _table(rows, headings, required, point_is_decimal=True))
+        }
+        if len(found) > 1:
+            raise InputError(
+                f"The sheets {' and '.join(map(quoted, found))} each have the columns "
+                f"{' and '.join(required)}. Keep one of them."
+            )
+        return next(iter(found.values()), None)
+    text = as_text(content)
+    for separator in ",;\t|":
+        lines = _lines(text, separator)
+        if table := _table(lines, headings, required, point_is_decimal=separator == ","):
+            _check_whole(table, text, separator)
+            return table
+    return None
+
+
+def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """Write UTF-8 that Excel opens. Text that it would run as a formula gets a leading quote."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        for row in (header, *rows)
+    )
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _table(
+    lines: Iterator[tuple[int, list[str]]],
+    headings: Headings,
+    required: Sequence[str],
+    point_is_decimal: bool,
+) -> Table | None:
+    filled = ((number, cells) for number, row in lines if any(cells := [_clean(c) for c in row]))
+    for number, header in islice(filled, _TITLE_ROWS):
+        meanings = {
+            column: [k for k, cell in enumerate(header) if re.fullmatch(pattern, simplified(cell))]
+            for column, pattern in headings.items()
+        }
+        if all(meanings[column] for column in required):
+            for column, places in meanings.items():
+                if len(places) > 1:
+                    raise InputError(
+                        f"Row {number}: {' and '.join(quoted(header[k]) for k in places)} could "
+                        f"each be the {column} column. Rename all but one."
+                    )
+            columns = {column: places[0] for column, places in meanings.items() if places}
+            return Table(header, columns, _body(filled, header), point_is_decimal)
+    return None
+
+
+def _body(lines: Iterator[tuple[int, list[str]]], header: list[str]) -> list[tuple[int, list[str]]]:
+    rows: list[tuple[int, list[str]]] = []
+    for number, row in lines:
+        if len(rows) == MAX_ROWS or len(rows) * len(header) > MAX_CELLS:
+            raise InputError(
+                f"The table is over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. "
+                "Split it up."
+            )
+        if any(row[len(header) :]):
+            raise InputError(
+                f"Row {number} has more cells than the header. Give every column a heading, "
+                "and put quotes around a cell that holds the separator."
+            )
+        if row != header:
+            rows.append((number, (row + [""] * len(header))[: len(header)]))
+    return rows
+
+
+def _clean(cell: str) -> str:
+    text = re.sub("[\u200b\ufeff]", "", cell).strip()
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def _lines(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    try:
+        for row in reader:
+            yield reader.line_num, row
+    except csv.Error as error:
+        raise InputError(f"Row {reader.line_num}: {error}. Look for an unclosed quote.") from None
+
+
+def _check_whole(table: Table, text: str, separator: str) -> None:
+    """Refuse a file that ends inside a quote, or in the middle of its last row."""
+    widths = [(number, len(row)) for number, row in _lines(text + "\nend", separator) if row]
+    last = text.count("\n") + len(re.findall("\r(?!\n)", text)) + 1
+    if len(widths) < 2 or widths[-2][0] < (table.rows[-1][0] if table.rows else 0):
+        raise InputError(
+            f"A quote after row {widths[-2][0] if len(widths) > 1 else 1} is never closed. "
+            "Close it, or get a complete copy of the file."
+        )
+    width = dict(widths)
+    short = [number for number, _ in table.rows if width[number] < len(table.header)]
+    if short == [last]:
+        raise InputError(
+            f"Row {last} ends early, so the file looks cut off. Get a complete copy, or end "
+            "the row with its empty cells."
+        )
+
+
+def _sheets(content: bytes) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
+    import openpyxl  # slow to load, and most files are text
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_MB * 2**20:
+                raise InputError(
+                    f"The workbook unpacks to over the limit of {MAX_UNPACKED_MB} MB. Save only "
+                    "the sheets that are needed."
+                )
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        sheets = {}
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs state a wrong size
+            sheets[sheet.title] = _cells(sheet.iter_rows(values_only=True))
+    except InputError:
+        raise
+    except Exception:  # openpyxl passes on whatever its zip and XML parsers raise
+        raise InputError(
+            "The workbook is empty, damaged or protected by a password. Save it again as .xlsx."
+        ) from None
+    for title, rows in sheets.items():
+        yield title, enumerate(rows, 1)
+
+
+def _cells(rows: Iterable[Sequence[object]]) -> list[list[str]]:
+    texts, count = [], 0
+    for row in rows:
+        count += len(row)
+        if count > MAX_CELLS:
+            raise InputError(f"A sheet is over the limit of {MAX_CELLS:,} cells. Split it up.")
+        texts.append([_written(cell) for cell in row])
+    return texts
+
+
+def _written(cell: object) -> str:
+    """Write a cell as a spreadsheet shows it, which is to 15 digits."""
+    return "" if cell is None else f"{cell:.15g}" if isinstance(cell, float) else str(cell)

@@ -6,10 +6,14 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# In compiled code, `int` leaves an unsigned number unsigned, and mixing the two gives a float.
+signed = cast(Callable[[Any], int], np.int64)
 
 
 def _cache_folder() -> Path:

@@ -18,7 +18,7 @@ def random_project(tasks: int, resources: int, seed: int, tightness: float = 0.7
     made, links, largest = [], [], [1] * resources
     reach = max(4, round(3 * tasks**0.5))
     for i in range(tasks):
-        used = rng.choice(resources, min(resources, rng.integers(1, 4)), replace=False)
+        used = rng.choice(resources, min(resources, int(rng.integers(1, 4))), replace=False)
         demands = tuple(Demand(r, int(rng.integers(1, 11))) for r in sorted(used.tolist()))
         for demand in demands:
             largest[demand.resource] = max(largest[demand.resource], demand.amount)

@@ -123,7 +123,7 @@ def _predecessor(item: str, task: str, ids: Names) -> str:
 
 def _items(cell: str, known: Names) -> list[str]:
     """Split at semicolons and line ends, and at commas that are in no bracket and no name."""
-    items = []
+    items: list[str] = []
     for part in [cell] if known.find(cell) else re.split(r"[;|\n]", cell):
         part = " ".join(part.split())
         whole = known.find(part) or known.find(part.rpartition("[")[0].strip())

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from core.compiled import inlined, inner, kernel
+from core.compiled import inlined, inner, kernel, signed
 from core.scheduling.project import Ints, Project
 from core.scheduling.search.packed import (
     BYTE_GRID,
@@ -55,9 +55,9 @@ def empty_bench(packed: Packed) -> Bench:
 @inlined
 def ready_time(packed: Packed, direction: int, finishes: Ints, task: int) -> int:
     """Return when the task's release has passed and all that it waits for has finished."""
-    time = packed.heads[direction, task]
+    time: int = packed.heads[direction, task]
     first, last = packed.link_range[direction, task], packed.link_range[direction, task + 1]
-    for group in range(np.int64(first), np.int64(last), GROUP):
+    for group in range(signed(first), signed(last), GROUP):
         for lane in range(GROUP):
             time = max(time, finishes[packed.link_task[np.uint64(group + lane)]])
     return time

@@ -104,4 +104,4 @@ def _profile_layout(
 def _run_shifts(durations: Ints) -> NDArray[np.uint8]:
     """Return six shifts a task: `word &= word >> shift` leaves the starts of long enough runs."""
     covered = np.minimum(durations[:, None], 1 << np.arange(7)).clip(min=1)
-    return np.diff(covered).astype(np.uint8)
+    return np.array(np.diff(covered), np.uint8)

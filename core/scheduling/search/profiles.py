@@ -10,7 +10,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numpy.typing import NDArray
 
-from core.compiled import inlined, inner
+from core.compiled import inlined, inner, signed
 from core.scheduling.project import Ints
 from core.scheduling.search.lanes import LANES, at_least, subtract
 from core.scheduling.search.packed import BYTE_GRID, GROUP, STEPS, WORD_GRID, Packed
@@ -58,7 +58,7 @@ def clear_grid(packed: Packed, cells: Any, ticks: int) -> None:
 @inlined
 def place_on_grid(packed: Packed, cells: Any, task: int, time: int) -> int:
     """Book the task at the first start from `time` on at which it fits, and return that start."""
-    first, last = np.int64(packed.use_range[task]), np.int64(packed.use_range[task + 1])
+    first, last = signed(packed.use_range[task]), signed(packed.use_range[task + 1])
     if first == last:
         return time
     while True:
@@ -73,7 +73,7 @@ def place_on_grid(packed: Packed, cells: Any, task: int, time: int) -> int:
             fits &= fits >> packed.run_shifts[task, step]
         if fits:
             break
-        time += LANES - np.int64(leading_zeros(~free))  # a run at the window's end may go on
+        time += LANES - signed(leading_zeros(~free))  # a run at the window's end may go on
     wait = trailing_zeros(fits)
     held = _ALL >> np.uint64(LANES - packed.durations[task]) << wait
     for group in range(first, last, GROUP):
@@ -81,7 +81,7 @@ def place_on_grid(packed: Packed, cells: Any, task: int, time: int) -> int:
             use = np.uint64(group + lane)
             row = packed.row[packed.use_resource[use]]
             subtract(cells, row + time, packed.use_amount[use], held)
-    return time + np.int64(wait)
+    return time + signed(wait)
 
 
 @inlined
@@ -96,11 +96,11 @@ def clear_steps(packed: Packed, steps: Steps) -> None:
 @inlined
 def place_on_steps(packed: Packed, steps: Steps, task: int, time: int) -> int:
     """Book the task at the first start from `time` on at which it fits, and return that start."""
-    first, last = np.int64(packed.use_range[task]), np.int64(packed.use_range[task + 1])
+    first, last = signed(packed.use_range[task]), signed(packed.use_range[task + 1])
     duration, use, agreed = packed.durations[task], first, 0
     while agreed < last - first:  # ask the resources in turn until all accept the same start
         resource, amount = packed.use_resource[use], packed.use_amount[use]
-        step = _step_at(steps, np.int64(packed.row[resource]), steps.ends[resource], time)
+        step = _step_at(steps, signed(packed.row[resource]), steps.ends[resource], time)
         agreed += 1
         while steps.times[np.uint64(step)] < time + duration:
             if steps.free[np.uint64(step)] < amount:
@@ -109,7 +109,7 @@ def place_on_steps(packed: Packed, steps: Steps, task: int, time: int) -> int:
         use = use + 1 if use + 1 < last else first
     for use in range(first, last):
         resource = packed.use_resource[use]
-        step = _step_at(steps, np.int64(packed.row[resource]), steps.ends[resource], time)
+        step = _step_at(steps, signed(packed.row[resource]), steps.ends[resource], time)
         step = _split(steps, resource, step, time)
         while steps.times[np.uint64(step)] < time + duration:
             if steps.times[np.uint64(step + 1)] > time + duration:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from core.compiled import inlined, inner
+from core.compiled import inlined, inner, signed
 from core.scheduling.search.decode import Bench, ready_time, turn
 from core.scheduling.search.packed import Indices, Packed
 
@@ -16,7 +16,7 @@ def below(dice: Dice, limit: int) -> int:
     dice[0] += np.uint64(0x9E3779B97F4A7C15)
     bits = (dice[0] ^ dice[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return np.int64((bits >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
+    return signed((bits >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
 
 
 @inner

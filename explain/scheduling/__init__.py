@@ -1,0 +1,1 @@
+"""Why a project plan is as it is."""

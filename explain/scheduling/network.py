@@ -1,0 +1,88 @@
+"""The precedence network around one task, with the task that freed its resource."""
+
+import textwrap
+from typing import Any
+
+import plotly.graph_objects as go
+
+from explain.drawing import PLAIN, PRECEDENCE, RESOURCE, figure, plain
+from explain.scheduling.gantt import Marks
+from explain.scheduling.plan import Plan
+from explain.scheduling.reasons import Reasons
+
+_DEPTH = 2
+_COLUMN = 6  # tasks
+
+
+def network(plan: Plan, reasons: Reasons, marks: Marks) -> go.Figure:
+    """Draw two steps each way. A full column keeps the tasks that are nearest in time."""
+    project = plan.project
+    columns, hidden = _columns(plan, reasons)
+    places = {
+        task: (x, (len(tasks) - 1) / 2 - k)
+        for x, tasks in columns.items()
+        for k, task in enumerate(tasks)
+    }
+    edges = {(a, b): PLAIN for a in places for b in project.successors[a] if b in places}
+    for hold in reasons.chain:
+        if hold.cause is not None and hold.cause in places and hold.task in places:
+            edges[hold.cause, hold.task] = PRECEDENCE if hold.resource is None else RESOURCE
+    colours = {task: colour for colour, tasks in marks.values() for task in tasks}
+    nodes = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": [x for x, _ in places.values()],
+        "y": [y for _, y in places.values()],
+        "text": [_wrapped(project.tasks[task].label) for task in places],
+        "textposition": "bottom center",
+        "textfont": {"size": 11},
+        "marker": {"size": 18, "color": [colours.get(task, PLAIN) for task in places]},
+        "unselected": {"marker": {"opacity": 1}},
+        "customdata": list(places),
+        "hovertext": [plain(project.tasks[task].label) for task in places],
+        "hoverinfo": "text",
+    }
+    rows = max(map(len, columns.values()))
+    notes = [_arrow(places[a], places[b], colour) for (a, b), colour in edges.items()]
+    for x, count in hidden.items():
+        notes.append(
+            {"x": x, "y": -rows / 2 - 0.3, "text": f"and {count} more", "showarrow": False}
+        )
+    bare = {"visible": False, "fixedrange": True}
+    layout = {
+        "xaxis": bare | {"range": [min(columns) - 0.5, max(columns) + 0.5]},
+        "yaxis": bare | {"range": [-rows / 2 - 0.5, rows / 2 - 0.2]},
+        "annotations": notes,
+        "showlegend": False,
+    }
+    return figure([nodes], 62 * rows + 50, layout)
+
+
+def _columns(plan: Plan, reasons: Reasons) -> tuple[dict[int, list[int]], dict[int, int]]:
+    """Return the tasks at each number of steps before or after, and how many were left out."""
+    project, causes = plan.project, {hold.task: hold.cause for hold in reasons.chain}
+    columns, hidden, seen = {0: [reasons.task]}, {}, {reasons.task}
+    for sign, neighbours in ((-1, project.predecessors), (1, project.successors)):
+        for x in range(sign, sign * (_DEPTH + 1), sign):
+            near = {other for task in columns[x - sign] for other in neighbours[task]}
+            if sign < 0:
+                near |= {c for task in columns[x - sign] if (c := causes.get(task)) is not None}
+            times = plan.starts if sign > 0 else -plan.finishes
+            ranked = sorted((task not in causes, times[task], task) for task in near - seen)
+            if not ranked:
+                break
+            columns[x] = [task for _, _, task in ranked[:_COLUMN]]
+            seen |= set(columns[x])
+            if len(ranked) > _COLUMN:
+                hidden[x] = len(ranked) - _COLUMN
+    return columns, hidden
+
+
+def _wrapped(label: str) -> str:
+    return "<br>".join(map(plain, textwrap.wrap(label, 17, max_lines=2, placeholder="…")))
+
+
+def _arrow(tail: tuple[int, float], head: tuple[int, float], colour: str) -> dict[str, Any]:
+    ends = {"ax": tail[0], "ay": tail[1], "x": head[0], "y": head[1], "axref": "x", "ayref": "y"}
+    style = {"arrowcolor": colour, "arrowhead": 2, "arrowwidth": 1 if colour == PLAIN else 2}
+    return ends | style | {"text": "", "standoff": 11, "startstandoff": 11}

@@ -1,0 +1,66 @@
+"""The real app in a real browser, for the benchmarks and the browser tests."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+COMMAND = [sys.executable, str(Path(__file__).parents[1] / "__main__.py")]
+GANTT = "[class*='-gantt'] .js-plotly-plot"
+
+
+def chromium_path() -> str | None:
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium_path(), args=["--disable-gpu"]
+        )
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def served(home: Path) -> Iterator[tuple[str, int]]:
+    """Start the app on a free port, and give its address and process id. No page is requested."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [*COMMAND, "app", "--no-browser", "--port", str(port)]
+    with subprocess.Popen(command, env=os.environ | {"WHYPLAN_HOME": str(home)}) as server:
+        try:
+            while server.poll() is None and not _listens(port):
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}", server.pid
+        finally:
+            server.terminate()
+
+
+def bar_centre(page: Page, task: int) -> tuple[float, float]:
+    """Return the place on the screen of the bar of the task at this position."""
+    place = page.locator(GANTT).evaluate(
+        """(chart, task) => {
+            const row = chart.data[0].customdata.indexOf(task);
+            const bar = chart.querySelectorAll('.bars .point')[row];
+            bar.scrollIntoView({block: 'nearest'});
+            return bar.getBoundingClientRect().toJSON();
+        }""",
+        task,
+    )
+    return place["x"] + place["width"] / 2, place["y"] + place["height"] / 2
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

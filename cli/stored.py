@@ -1,0 +1,60 @@
+"""`whyplan runs`: the stored runs."""
+
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from cli.terminal import Json, RunId, say, show_json, show_table
+from explain.scheduling.compare import difference, moves, same_work
+from explain.scheduling.plan import Plan
+from runs.scheduling import plan_of
+from runs.store import listings, open_run
+
+commands = typer.Typer(help="List, compare, cancel and delete runs. The app shows the same ones.")
+
+
+@commands.command("list")
+def list_runs(as_json: Json = False) -> None:
+    """List the runs, newest first."""
+    rows = [
+        {
+            "run": each.run.id,
+            "created": datetime.fromtimestamp(each.created).isoformat(" ", "seconds"),
+            "title": each.title,
+            "state": each.progress.state,
+            "summary": each.progress.message,
+        }
+        for each in listings()
+    ]
+    if as_json:
+        show_json({"runs": rows})
+    elif rows:
+        show_table({key.capitalize(): [row[key] for row in rows] for key in rows[0]})
+    else:
+        say("There are no runs yet.")
+
+
+@commands.command()
+def compare(first: str, second: str) -> None:
+    """Say how the plan of the second run differs from that of the first."""
+    found = [plan_of(open_run(run_id)) for run_id in (first, second)]
+    plans = [Plan(project, result.starts) for project, result in found]
+    say(difference(*plans))
+    if same_work(*plans):
+        show_table(moves(*plans))
+
+
+@commands.command()
+def cancel(run_id: RunId) -> None:
+    """Stop a run, and keep its best plan so far."""
+    run = open_run(run_id)
+    if run.progress().active:
+        run.cancel()
+
+
+@commands.command()
+def delete(run_ids: Annotated[list[str], typer.Argument(metavar="RUN...")]) -> None:
+    """Delete runs, with their copies of the inputs."""
+    for run in [open_run(run_id) for run_id in run_ids]:
+        run.delete()

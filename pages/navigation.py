@@ -1,0 +1,35 @@
+"""The app's pages, and the life of its queue."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+
+from core.errors import InputError
+from pages import home, show, stored
+from pages.scheduling import page as scheduling
+from runs.queue import QUEUE
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    QUEUE.open()
+    try:
+        yield
+    finally:
+        QUEUE.close()
+
+
+def main() -> None:
+    st.set_page_config(page_title="whyplan", layout="wide")
+    st.html("<style>.stMainBlockContainer { padding: 4.5rem 2rem 3rem }</style>")
+    schedule = st.Page(scheduling.page, title="Schedule a project", url_path="schedule")
+    pages = [
+        st.Page(lambda: home.page(schedule), title="Home", url_path="home", default=True),
+        schedule,
+        st.Page(lambda: stored.page(schedule), title="Runs", url_path="runs"),
+    ]
+    try:
+        st.navigation(pages, position="top").run()
+    except InputError as error:
+        show.problem(str(error))

@@ -1,0 +1,95 @@
+"""Choosing a project and starting a run, and the project as it looks before that."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from core.errors import InputError
+from core.scheduling.critical_path import earliest_starts
+from core.scheduling.readers import SUFFIXES, Files, read_project
+from core.scheduling.samples import SAMPLES
+from core.scheduling.writer import project_files
+from explain.scheduling.gantt import busiest_resources, gantt
+from explain.scheduling.plan import Plan
+from pages import show
+from pages.form import settings_form
+from runs.queue import QUEUE
+from runs.scheduling import SolveSettings, start_check, start_solve
+from runs.store import Run
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The files in the form, and the message if they could not be started."""
+
+    files: Files
+    refusal: str | None
+
+
+def sample_files(key: str) -> dict[str, bytes]:
+    project = SAMPLES[key].make()
+    return project_files(project, f"{project.name} (generated)")
+
+
+def sidebar() -> Choice:
+    """The form stays on the page whatever happens, so nothing that was entered is lost."""
+    with st.sidebar:
+        uploads = st.file_uploader(
+            "Your project",
+            type=list(SUFFIXES),
+            accept_multiple_files=True,
+            on_change=st.query_params.clear,
+            help="One .sm, .rcp or .rcmp file, or a task table with its table of capacities.",
+        )
+        files = {upload.name: upload.getvalue() for upload in uploads}
+        if not files:
+            names = {key: sample.make().name for key, sample in SAMPLES.items()}
+            key = st.selectbox(
+                "Or a sample", names, format_func=names.__getitem__, on_change=st.query_params.clear
+            )
+            files = sample_files(key)
+        values = settings_form(SolveSettings)
+        solve = st.button("Solve", type="primary", width="stretch")
+        with st.expander("Check your own plan"):
+            plan = st.file_uploader("A table with id and start", type=["csv", "tsv", "txt", "xlsx"])
+            check = st.button("Check and explain", disabled=plan is None, width="stretch")
+        _templates()
+    try:
+        if len(files) < len(uploads):
+            raise InputError("Two uploaded files have the same name. Remove the older one.")
+        if solve:
+            _begin(start_solve(files, SolveSettings.checked(values)))
+        elif check and plan:
+            _begin(start_check(files, plan.name, plan.getvalue()))
+    except InputError as error:
+        return Choice(files, str(error))
+    return Choice(files, None)
+
+
+def preview(files: Files) -> None:
+    """Show the project with every task as early as its links allow."""
+    project = read_project(files)
+    plan = Plan(project, earliest_starts(project).tolist())
+    show.title(project.name)
+    length = f"With links alone, these {len(project.tasks):,} tasks take "
+    length += project.time.text(plan.makespan)
+    short = sum(
+        int(load.amounts.max() > resource.capacity)
+        for load, resource in zip(plan.loads, project.resources, strict=True)
+    )
+    overload = f", but that overloads {short} of {len(project.resources)} resources" * bool(short)
+    show.answer(f"{length}{overload}. Press Solve for a plan that works.")
+    show.aside(*project.notes)
+    st.plotly_chart(gantt(plan, resources=busiest_resources(plan)), config=show.CHART)
+
+
+def _begin(run: Run) -> None:
+    QUEUE.submit(run)
+    st.query_params.from_dict({"run": run.id})
+
+
+def _templates() -> None:
+    with st.expander("Table templates"):
+        files = project_files(SAMPLES["wing"].make(), "template")
+        for label, (name, content) in zip(("Tasks", "Capacities"), files.items(), strict=True):
+            st.download_button(label, content, name, "text/csv", on_click="ignore")

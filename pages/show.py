@@ -1,0 +1,47 @@
+"""The ways in which a user's text reaches a page. None of them reads it as Markdown or HTML."""
+
+import re
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any
+
+import streamlit as st
+
+CHART = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+
+
+def title(text: str) -> None:
+    _element("h2", text, "margin: 0; font-size: 1.6rem; font-weight: 700")
+
+
+def answer(text: str) -> None:
+    _element("p", text, "margin: 0; font-size: 1.25rem; font-weight: 600", 'role="status"')
+
+
+def sentences(*texts: str) -> None:
+    for text in texts:
+        _element("p", text, "margin: 0")
+
+
+def aside(*texts: str) -> None:
+    if texts:
+        _element("p", " ".join(texts), "margin: 0; font-size: .875rem; opacity: .7")
+
+
+def problem(text: str) -> None:
+    style = "margin: 0; padding: 1rem; border-radius: .5rem; background: rgba(255, 43, 43, .12)"
+    _element("p", text, style, 'role="alert"')
+
+
+def table(columns: Mapping[str, Sequence[object]], rows: int = 10, **options: Any) -> Any:
+    count = len(next(iter(columns.values())))
+    height = 35 * (min(count, rows) + 1) + 3
+    return st.dataframe(dict(columns), hide_index=True, height=height, **options)
+
+
+def file_name(text: str) -> str:
+    return re.sub(r"[^\w-]+", "-", text)[:80].strip("-") or "plan"
+
+
+def _element(tag: str, text: str, style: str, attributes: str = "") -> None:
+    st.html(f'<{tag} {attributes} style="{style}; overflow-wrap: anywhere">{escape(text)}</{tag}>')

@@ -1,0 +1,47 @@
+"""The runs page: reopen, compare two, delete."""
+
+from datetime import datetime
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from pages import show
+from pages.scheduling.compare import side_by_side
+from runs.store import Listing, listings
+
+
+def page(schedule: StreamlitPage) -> None:
+    show.title("Runs")
+    if not (stored := listings()):
+        show.sentences("There are no runs yet. Those of the app and of the command appear here.")
+        st.page_link(schedule)
+        return
+    show.aside("Tick one run to open it, or two to compare them.")
+    columns = {
+        "Started": [f"{datetime.fromtimestamp(each.created):%Y-%m-%d %H:%M}" for each in stored],
+        "Project": [each.title for each in stored],
+        "State": [each.progress.state.value for each in stored],
+        "Result": [each.progress.message for each in stored],
+        "Run": [each.run.id for each in stored],
+    }
+    # Ticks are row numbers, so they must not outlive the list that they were made in.
+    key = f"runs-{hash(tuple(columns['Run']))}"
+    ticks = show.table(columns, on_select="rerun", selection_mode="multi-row", key=key)
+    chosen = [stored[row] for row in sorted(ticks.selection.rows, reverse=True)]
+    with st.container(horizontal=True):
+        if st.button("Open", type="primary", disabled=len(chosen) != 1):
+            st.switch_page(schedule, query_params={"run": chosen[0].run.id})
+        if st.button("Delete", disabled=not chosen):
+            _confirm_deletion(chosen)
+    if len(chosen) == 2:
+        side_by_side(chosen[0].run, chosen[1].run)
+
+
+@st.dialog("Delete these runs?")
+def _confirm_deletion(chosen: list[Listing]) -> None:
+    show.sentences(*(f"{each.title} ({each.run.id})" for each in chosen))
+    show.aside("Their plans and their copies of your files are removed for good.")
+    if st.button("Delete for good", type="primary"):
+        for each in chosen:
+            each.run.delete()
+        st.rerun()

@@ -1,0 +1,1 @@
+"""Jobs, and how they are queued, run and stored."""

@@ -1,0 +1,103 @@
+"""How a job is declared. Its command's options, its form and its worker all come from this."""
+
+import hashlib
+import importlib.metadata
+import platform
+import shutil
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any, Generic, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from core.budget import cores
+from core.errors import InputError
+from runs.store import Request, Run, State, new_run
+
+
+class Settings(BaseModel):
+    """A field's title is its label in the form, and its description is its help."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(f"The setting {first['loc'][0]}: {first['msg']}.") from None
+
+    def time_limit(self) -> float | None:
+        return None
+
+
+@dataclass(frozen=True)
+class Sink:
+    """Where a job leaves its best result so far, and learns that it should stop."""
+
+    report: Callable[[object], None]
+    cancelled: Callable[[], bool]
+
+
+S = TypeVar("S", bound=Settings)
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Job(Generic[S, R]):
+    """`warm` loads what `work` needs before any clock starts. `summary` is one sentence."""
+
+    name: str
+    settings: type[S]
+    result: type[R]
+    work: Callable[[Run, S, Sink], R]
+    summary: Callable[[Run, R], str]
+    warm: Callable[[], None]
+    threads: Callable[[], int] = cores
+
+    def create(self, title: str, problem: object, settings: S, inputs: Mapping[str, bytes]) -> Run:
+        """Store a new run: the problem as it was read, and the files that it was read from."""
+        run = new_run()
+        (run.folder / "inputs").mkdir()
+        names = {}
+        for number, (name, content) in enumerate(inputs.items(), 1):
+            stored = str(number) + "".join(
+                c for c in PurePath(name).suffix[:8] if c.isalnum() or c == "."
+            )
+            (run.folder / "inputs" / stored).write_bytes(content)
+            names[stored] = name
+        run.write("problem", problem)
+        run.write("request", self._request(title, settings, names))
+        return run
+
+    def question(self, about: Run, settings: S, again: bool = False) -> Run:
+        """Find or make the folder of a question. `again` forgets a try that gave no answer."""
+        digest = hashlib.sha256(settings.model_dump_json().encode()).hexdigest()[:12]
+        question = Run(about.folder / "answers" / f"{self.name}-{digest}")
+        ended = question.has("progress") and question.progress().state
+        if again and ended in (State.FAILED, State.CANCELLED):
+            shutil.rmtree(question.folder)
+        if not question.has("request"):
+            question.folder.mkdir(parents=True, exist_ok=True)
+            question.write("request", self._request(about.request.title, settings, {}))
+        return question
+
+    def result_of(self, run: Run) -> R | None:
+        """Return the result, or the best so far."""
+        return run.read("result", self.result) if run.has("result") else None
+
+    def _request(self, title: str, settings: S, inputs: dict[str, str]) -> Request:
+        values = settings.model_dump(mode="json")
+        return Request(self.name, title, values, inputs, versions(), time.time())
+
+
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for package in ("whyplan", "numba", "numpy", "ortools"):
+        with suppress(importlib.metadata.PackageNotFoundError):
+            found[package] = importlib.metadata.version(package)
+    return found

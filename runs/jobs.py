@@ -1,0 +1,16 @@
+"""The list of jobs."""
+
+from typing import Any
+
+from runs import scheduling
+from runs.job import Job
+
+JOBS: dict[str, Job[Any, Any]] = {
+    job.name: job for job in (scheduling.SOLVE, scheduling.CHECK, scheduling.COSTS)
+}
+
+
+def warm_all() -> None:
+    """Load every solver, and compile those that are not in the cache."""
+    for warm in {job.warm for job in JOBS.values()}:
+        warm()

@@ -1,0 +1,178 @@
+"""The run store. A run's folder is its only state, and any process may read it at any time."""
+
+import json
+import os
+import re
+import secrets
+import shutil
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import platformdirs
+from filelock import BaseFileLock, FileLock, Timeout
+from pydantic import TypeAdapter
+
+from core.errors import InputError, quoted
+
+FORMAT = 1
+_ID = re.compile("[0-9a-f]{12}")
+T = TypeVar("T")
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Request:
+    """What was asked. `inputs` gives the user's name for each file in the folder `inputs`."""
+
+    job: str
+    title: str
+    settings: dict[str, Any]
+    inputs: dict[str, str]
+    versions: dict[str, str]
+    created: float
+
+    def described(self) -> str:
+        given = [f"{name} {value}" for name, value in self.settings.items() if value is not None]
+        return f"Settings: {', '.join(given)}." if given else ""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`message` sums up the result, or gives the cause of a failure."""
+
+    state: State
+    message: str = ""
+    since: float = field(default_factory=time.time)
+
+    @property
+    def active(self) -> bool:
+        return self.state in (State.QUEUED, State.RUNNING)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run, or a question about one. Its worker holds the lock for as long as it lives."""
+
+    folder: Path
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def parent(self) -> "Run":
+        """The run that this question is about."""
+        return Run(self.folder.parent.parent)
+
+    @cached_property
+    def request(self) -> Request:
+        return self.read("request", Request)
+
+    def has(self, name: str) -> bool:
+        return (self.folder / f"{name}.json").exists()
+
+    def read(self, name: str, kind: type[T]) -> T:
+        try:
+            stored = json.loads((self.folder / f"{name}.json").read_bytes())
+            if stored["format"] > FORMAT:
+                raise InputError(f"Run {self.id} comes from a newer whyplan. Upgrade to open it.")
+            content: T = _adapter(kind).validate_python(stored["content"])
+        except (OSError, ValueError, KeyError, TypeError):
+            raise InputError(
+                f"Run {self.id}: {name}.json is missing or damaged. Delete the run and solve again."
+            ) from None
+        return content
+
+    def write(self, name: str, content: object) -> None:
+        """Replace a file in one step, so that no reader sees half of it."""
+        body = _adapter(type(content)).dump_json(content)
+        draft = self.folder / f"{name}.{secrets.token_hex(4)}.draft"
+        draft.write_bytes(b'{"format":%d,"content":%b}' % (FORMAT, body))
+        draft.replace(self.folder / f"{name}.json")
+
+    def lock(self, timeout: float = -1) -> BaseFileLock:
+        return FileLock(self.folder / "lock", timeout=timeout)
+
+    def progress(self) -> Progress:
+        """Return the state. A run whose worker has vanished is marked as failed."""
+        if (progress := self.read("progress", Progress)).state is State.RUNNING:
+            cause = "The worker ended early: the app or the command was closed, or it was killed."
+            return self._leave(State.RUNNING, Progress(State.FAILED, cause))
+        return progress
+
+    def cancel(self) -> None:
+        (self.folder / "cancel").touch()
+        self._leave(State.QUEUED, Progress(State.CANCELLED, "Cancelled before it began."))
+
+    def cancelled(self) -> bool:
+        return (self.folder / "cancel").exists() or not self.has("request")
+
+    def delete(self) -> None:
+        """Stop the run's worker, if it has one, and remove the folder."""
+        (self.folder / "request.json").unlink(missing_ok=True)
+        with suppress(Timeout), self.lock(timeout=10):
+            pass
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _leave(self, state: State, successor: Progress) -> Progress:
+        """Move on from a state, unless a worker is at work or the state has changed meanwhile."""
+        with suppress(Timeout), self.lock(timeout=0):
+            if self.read("progress", Progress).state is state:
+                self.write("progress", successor)
+        return self.read("progress", Progress)
+
+
+def home() -> Path:
+    return Path(os.environ.get("WHYPLAN_HOME") or platformdirs.user_data_path("whyplan")).absolute()
+
+
+def new_run() -> Run:
+    run = Run(home() / "runs" / secrets.token_hex(6))
+    try:
+        run.folder.mkdir(mode=0o700, parents=True)
+    except OSError as error:
+        raise InputError(
+            f"Runs cannot be stored in {home()}: {error.strerror}. Set WHYPLAN_HOME to a folder "
+            "that you can write to."
+        ) from None
+    return run
+
+
+def open_run(run_id: str) -> Run:
+    if _ID.fullmatch(run_id) and (run := Run(home() / "runs" / run_id)).has("progress"):
+        return run
+    raise InputError(f"There is no run {quoted(run_id)}. Choose one from the list of runs.")
+
+
+@dataclass(frozen=True)
+class Listing:
+    run: Run
+    title: str
+    created: float
+    progress: Progress
+
+
+def listings() -> list[Listing]:
+    """List all runs, newest first. One that cannot be read is listed as failed, with the cause."""
+    found = []
+    for path in home().glob("runs/*/progress.json"):
+        run = Run(path.parent)
+        try:
+            found.append(Listing(run, run.request.title, run.request.created, run.progress()))
+        except InputError as error:
+            found.append(Listing(run, "", 0.0, Progress(State.FAILED, str(error))))
+    return sorted(found, key=lambda listing: -listing.created)

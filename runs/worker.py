@@ -1,0 +1,108 @@
+"""Does a run's work. As a program, it takes the runs' folders from standard input, one a line."""
+
+import math
+import os
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from queue import SimpleQueue
+
+from core.budget import Cancelled
+from core.errors import InputError
+from runs.job import Sink
+from runs.jobs import JOBS, warm_all
+from runs.store import Progress, Run, State
+
+OVERRUN_SECONDS = 30.0
+CANCEL_SECONDS = 5.0
+
+
+def execute(run: Run, watch: Callable[[object], None] = lambda result: None) -> Progress:
+    """Do the work, unless another process has. `watch` sees each better result."""
+    with run.lock():
+        if not run.has("progress") or run.read("progress", Progress).active:
+            run.write("progress", Progress(State.RUNNING))
+            run.write("progress", _outcome(run, watch))
+        return run.read("progress", Progress)
+
+
+def _outcome(run: Run, watch: Callable[[object], None]) -> Progress:
+    def report(result: object) -> None:
+        run.write("result", result)
+        watch(result)
+
+    try:
+        job = JOBS[run.request.job]
+        settings = job.settings.checked(run.request.settings)
+        job.warm()
+        run.write("progress", Progress(State.RUNNING))  # the budget counts from here
+        with _guard(run, settings.time_limit()):
+            result = job.work(run, settings, Sink(report, run.cancelled))
+        report(result)
+        return Progress(
+            State.CANCELLED if run.cancelled() else State.DONE, job.summary(run, result)
+        )
+    except Cancelled:
+        return Progress(State.CANCELLED, "Cancelled before it had a result.")
+    except InputError as error:
+        return Progress(State.FAILED, str(error))
+    except Exception as error:
+        log = run.folder / "error.log"
+        log.write_text(traceback.format_exc(), "utf-8")
+        return Progress(State.FAILED, f"{type(error).__name__}: {error} (details in {log})")
+
+
+@contextmanager
+def _guard(run: Run, seconds: float | None) -> Iterator[None]:
+    """End the whole process if the work ignores its time limit or a cancel.
+
+    Compiled code cannot be interrupted in any other way. The best result so far is on disk.
+    """
+    finished = threading.Event()
+
+    def watch() -> None:
+        last = time.monotonic() + (seconds or math.inf) + OVERRUN_SECONDS
+        outcome = Progress(State.FAILED, "The solver overran its time limit and was stopped.")
+        while not finished.wait(0.2):
+            if run.cancelled():
+                last = min(last, time.monotonic() + CANCEL_SECONDS)
+                outcome = Progress(State.CANCELLED, "The solver did not stop and was ended.")
+            if time.monotonic() > last:
+                with suppress(OSError):
+                    run.write("progress", outcome)
+                print(f"Run {run.id}: {outcome.message}", file=sys.stderr, flush=True)
+                os._exit(1 if outcome.state is State.FAILED else 130)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+
+
+def serve(once: bool) -> None:
+    """Warm up, then work. The input is a pipe from the server, so it ends when the server does."""
+    folders: SimpleQueue[str] = SimpleQueue()
+
+    def listen() -> None:
+        for line in sys.stdin.buffer:
+            folders.put(os.fsdecode(line.removesuffix(b"\n")))
+        os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    if hasattr(os, "nice"):  # the page comes first, then runs, then questions
+        os.nice(5 if once else 10)
+    warm_all()
+    while True:
+        with suppress(OSError, InputError):  # the run was deleted under us
+            execute(Run(Path(folders.get())))
+        if once:
+            os._exit(0)
+
+
+if __name__ == "__main__":
+    serve(once="--once" in sys.argv)

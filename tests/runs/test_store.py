@@ -1,0 +1,81 @@
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from core.errors import InputError
+from runs import jobs
+from runs.job import Settings
+from runs.scheduling import COSTS, SOLVE, SolveSettings, plan_json, start_solve
+from runs.store import Progress, State, listings, open_run
+from runs.worker import execute
+from tests.running import quick_run
+
+
+def test_a_run_keeps_its_inputs_settings_versions_and_result():
+    run = quick_run()
+    assert execute(run).state is State.DONE
+    again = open_run(run.id)
+    assert again.request.inputs == {"1.csv": "lifts.tasks.csv", "2.csv": "lifts.resources.csv"}
+    assert b"crane" in (again.folder / "inputs/2.csv").read_bytes()
+    assert again.request.settings["seed"] == 0
+    assert "ortools" in again.request.versions
+    assert plan_json(again)["makespan"] == 7
+
+
+def test_a_run_stored_in_format_1_opens_whole(home):
+    shutil.copytree(Path(__file__).parent / "format_1", home / "runs")
+    [listing] = listings()
+    assert listing.progress.state is State.DONE
+    assert [task["start"] for task in plan_json(listing.run)["tasks"]] == [4, 0, 4]
+    assert COSTS.result_of(COSTS.question(listing.run, Settings())).critical_path == 6
+
+
+@pytest.mark.parametrize("run_id", ["", "..", "../runs", "0" * 12, "0" * 12 + "\n", "/etc"])
+def test_only_the_id_of_a_stored_run_opens(run_id):
+    execute(quick_run())
+    with pytest.raises(InputError, match="There is no run"):
+        open_run(run_id)
+
+
+def test_bad_input_stores_nothing(home):
+    with pytest.raises(InputError):
+        start_solve({"a.rcp": b"3 1"}, SolveSettings())
+    assert not home.exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [("{", "damaged"), (json.dumps({"format": 99}), "newer whyplan")]
+)
+def test_an_unreadable_run_is_listed_with_its_cause_and_can_be_deleted(content, message):
+    execute(run := quick_run())
+    (run.folder / "request.json").write_text(content)
+    [listing] = listings()
+    assert message in listing.progress.message
+    listing.run.delete()
+    assert not run.folder.exists()
+
+
+def test_a_running_run_without_a_worker_has_failed():
+    run = quick_run()
+    run.write("progress", Progress(State.RUNNING))
+    with run.lock():
+        assert run.progress().state is State.RUNNING
+    assert run.progress().state is State.FAILED
+
+
+def test_a_crash_is_stored_with_its_cause(monkeypatch):
+    monkeypatch.setitem(jobs.JOBS, SOLVE.name, replace(SOLVE, work=lambda *_: 1 / 0))
+    progress = execute(run := quick_run())
+    assert (progress.state, progress.message[:17]) == (State.FAILED, "ZeroDivisionError")
+    assert "Traceback" in (run.folder / "error.log").read_text()
+
+
+def test_an_answer_is_kept_and_not_computed_again(monkeypatch):
+    execute(run := quick_run())
+    first = execute(COSTS.question(run, Settings()))
+    monkeypatch.setitem(jobs.JOBS, COSTS.name, None)
+    assert execute(COSTS.question(run, Settings(), again=True)) == first
+    assert first.state is State.DONE

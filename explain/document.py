@@ -7,11 +7,15 @@ import plotly.graph_objects as go
 import plotly.io
 from plotly.offline import get_plotlyjs
 
-_STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
-table { border-collapse: collapse; width: 100% }
-th, td { text-align: left; padding: .2rem .6rem; border-bottom: 1px solid #ddd }
+TABLE_STYLE = """
+table.plain { border-collapse: collapse; width: 100%; font-size: .875rem }
+.plain th, .plain td {
+  text-align: left; vertical-align: top; padding: .25rem .5rem; border-bottom: 1px solid #8884
+}
 """
+_STYLE = f"""
+body {{ font: 1rem/1.5 system-ui, sans-serif; max-width: 72rem; margin: auto; padding: 1rem }}
+{TABLE_STYLE}"""
 
 
 class Document:
@@ -25,9 +29,7 @@ class Document:
         self._parts += [f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs]
 
     def table(self, columns: Mapping[str, Sequence[object]]) -> None:
-        rows = [_row("th", list(columns))]
-        rows += [_row("td", row) for row in zip(*columns.values(), strict=True)]
-        self._parts.append(f"<table>{''.join(rows)}</table>")
+        self._parts.append(html_table(columns))
 
     def figure(self, figure: go.Figure) -> None:
         drawn = figure.to_dict()
@@ -44,6 +46,12 @@ class Document:
         return (
             f'<!doctype html><html lang="en"><head>{head}</head><body>{body}</body></html>'.encode()
         )
+
+
+def html_table(columns: Mapping[str, Sequence[object]]) -> str:
+    rows = [_row("th", list(columns))]
+    rows += [_row("td", row) for row in zip(*columns.values(), strict=True)]
+    return f'<table class="plain">{"".join(rows)}</table>'
 
 
 def _row(tag: str, cells: Sequence[object]) -> str:

@@ -24,8 +24,9 @@ def plain(text: str, limit: int = 120) -> str:
 def figure(traces: list[dict[str, Any]], height: int, layout: dict[str, Any]) -> go.Figure:
     common = {
         "height": height,
-        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "margin": {"l": 8, "r": 28, "t": 8, "b": 8},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "modebar": {"orientation": "v"},
         "hoverlabel": {"align": "left"},
     }
     # Plotly's own check of every colour and label takes longer than all the rest of a page.

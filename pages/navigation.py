@@ -22,7 +22,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 
 def main() -> None:
     st.set_page_config(page_title="whyplan", layout="wide")
-    st.html("<style>.stMainBlockContainer { padding: 4.5rem 2rem 3rem }</style>")
+    st.html(show.STYLE)
     schedule = st.Page(scheduling.page, title="Schedule a project", url_path="schedule")
     pages = [
         st.Page(lambda: home.page(schedule), title="Home", url_path="home", default=True),

@@ -7,7 +7,10 @@ from typing import Any
 
 import streamlit as st
 
-CHART = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+from explain.document import TABLE_STYLE, html_table
+
+CHART = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
+STYLE = f"<style>.stMainBlockContainer {{ padding: 4.5rem 2rem 3rem }} {TABLE_STYLE}</style>"
 
 
 def title(text: str) -> None:
@@ -33,9 +36,15 @@ def problem(text: str) -> None:
     _element("p", text, style, 'role="alert"')
 
 
-def table(columns: Mapping[str, Sequence[object]], rows: int = 10, **options: Any) -> Any:
+def table(columns: Mapping[str, Sequence[object]]) -> None:
+    """Show a table of words. Its cells wrap, so nothing is cut off."""
+    st.html(f'<div style="max-height: 26rem; overflow: auto">{html_table(columns)}</div>')
+
+
+def grid(columns: Mapping[str, Sequence[object]], **options: Any) -> Any:
+    """Show a table that can be sorted, searched and ticked."""
     count = len(next(iter(columns.values())))
-    height = 35 * (min(count, rows) + 1) + 3
+    height = 35 * (min(count, 10) + 1) + 3
     return st.dataframe(dict(columns), hide_index=True, height=height, **options)
 
 

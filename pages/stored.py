@@ -26,7 +26,7 @@ def page(schedule: StreamlitPage) -> None:
     }
     # Ticks are row numbers, so they must not outlive the list that they were made in.
     key = f"runs-{hash(tuple(columns['Run']))}"
-    ticks = show.table(columns, on_select="rerun", selection_mode="multi-row", key=key)
+    ticks = show.grid(columns, on_select="rerun", selection_mode="multi-row", key=key)
     chosen = [stored[row] for row in sorted(ticks.selection.rows, reverse=True)]
     with st.container(horizontal=True):
         if st.button("Open", type="primary", disabled=len(chosen) != 1):

@@ -18,6 +18,7 @@ from runs.job import Job, Settings, Sink
 from runs.store import Run
 
 DEFAULT_SECONDS = 10.0
+_PLAN = "own plan/"  # marks an input that is no part of the project
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,12 @@ def start_solve(files: Files, settings: SolveSettings) -> Run:
 
 def start_check(files: Files, plan_name: str, plan: bytes) -> Run:
     project, starts = read_plan(plan_name, plan, read_project(files))
-    inputs = {**files, f"plan: {plan_name}": plan}
+    inputs = {**files, _PLAN + plan_name: plan}
     return CHECK.create(f"{project.name}, own plan", Problem(project, starts), Settings(), inputs)
+
+
+def project_files_of(run: Run) -> Files:
+    return {name: content for name, content in run.inputs().items() if not name.startswith(_PLAN)}
 
 
 @lru_cache(maxsize=4)

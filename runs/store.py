@@ -19,6 +19,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import TypeAdapter
 
 from core.errors import InputError, quoted
+from core.text import read_file
 
 FORMAT = 1
 _ID = re.compile("[0-9a-f]{12}")
@@ -103,6 +104,11 @@ class Run:
         draft = self.folder / f"{name}.{secrets.token_hex(4)}.draft"
         draft.write_bytes(b'{"format":%d,"content":%b}' % (FORMAT, body))
         draft.replace(self.folder / f"{name}.json")
+
+    def inputs(self) -> dict[str, bytes]:
+        """Return the files that the user gave, under their own names."""
+        names = self.request.inputs.items()
+        return {name: read_file(self.folder / "inputs" / Path(kept).name) for kept, name in names}
 
     def lock(self, timeout: float = -1) -> BaseFileLock:
         return FileLock(self.folder / "lock", timeout=timeout)

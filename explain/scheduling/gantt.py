@@ -29,8 +29,8 @@ def chain_marks(reasons: Reasons, no_slack: Sequence[int]) -> Marks:
     links = [hold for hold in reasons.chain if hold.cause is not None]
     return {
         "No slack": (STRONG, no_slack),
-        "Chain: predecessor": (PRECEDENCE, [h.cause or 0 for h in links if h.resource is None]),
-        "Chain: frees a resource": (
+        "Drives by a link": (PRECEDENCE, [h.cause or 0 for h in links if h.resource is None]),
+        "Drives by a resource": (
             RESOURCE,
             [h.cause or 0 for h in links if h.resource is not None],
         ),

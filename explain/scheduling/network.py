@@ -25,7 +25,9 @@ def network(plan: Plan, reasons: Reasons, marks: Marks) -> go.Figure:
     }
     edges = {(a, b): PLAIN for a in places for b in project.successors[a] if b in places}
     for hold in reasons.chain:
-        if hold.cause is not None and hold.cause in places and hold.task in places:
+        if hold.cause is None or hold.cause not in places or hold.task not in places:
+            continue
+        if places[hold.cause][0] < places[hold.task][0]:
             edges[hold.cause, hold.task] = PRECEDENCE if hold.resource is None else RESOURCE
     colours = {task: colour for colour, tasks in marks.values() for task in tasks}
     nodes = {

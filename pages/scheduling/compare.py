@@ -27,4 +27,4 @@ def side_by_side(*runs: Run) -> None:
             figure = gantt(plan, marks, busiest_resources(plan), end=end)
             st.plotly_chart(figure, config=show.CHART, key=f"compare-{run.id}")
     if moved:
-        show.table(moves(*plans))
+        show.grid(moves(*plans))

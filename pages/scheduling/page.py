@@ -19,7 +19,6 @@ from runs.scheduling import COSTS, SolveSettings, plan_json, plan_of
 from runs.store import Run, State, open_run
 
 _POLL_SECONDS = 0.5
-_LISTED_RULES = 20
 
 
 def page() -> None:
@@ -77,11 +76,11 @@ def _outcome(run: Run) -> None:
     show.aside(*remarks, words.baseline(project, result), *project.notes)
     plan = Plan(project, result.starts)
     if result.broken:
-        show.table({"Broken rules": result.broken}, rows=_LISTED_RULES)
+        show.table({"Broken rules": result.broken})
         st.plotly_chart(gantt(plan, resources=busiest_resources(plan, 8)), config=show.CHART)
     else:
         selection.plan_and_reasons(run.id, plan)
-        left, right = st.columns([3, 2])
+        left, right = st.columns([3, 2], gap="medium")
         with left:
             resources.costs(run, plan, result)
         with right:

@@ -1,6 +1,5 @@
 """The plan beside the reasons for one task. Every panel shows, and can change, that selection."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import plotly.graph_objects as go
@@ -15,6 +14,8 @@ from explain.scheduling.slack import without_slack
 from pages import show
 
 _VIEWS = ("All tasks", "Driving chain", "Around the task")
+_CHAIN_HELP = "Each task waits for the one below it. The column Adds sums to the first start."
+_NETWORK_HELP = "Grey and blue arrows are links. An orange arrow hands over a resource."
 _NEARBY = 25  # tasks that start before, and after
 
 
@@ -30,9 +31,10 @@ def plan_and_reasons(run_id: str, plan: Plan) -> None:
         task = st.selectbox(label, range(len(tasks)), format_func=lambda i: tasks[i].label, key=key)
         reasons = reasons_for(plan, task)
         show.sentences(words.why(plan, reasons.chain[0]), words.slack(plan, reasons))
-        _chain(plan, reasons, key)
+        st.markdown("**The driving chain**", help=_CHAIN_HELP)
+        show.table(words.chain_table(plan, reasons.chain))
         marks = chain_marks(reasons, without_slack(plan))
-        st.markdown("**Before and after it**")
+        st.markdown("**Before and after it**", help=_NETWORK_HELP)
         _clickable(network(plan, reasons, marks), "network", key)
     with left:
         view_column, loads_column = st.columns([3, 2])
@@ -61,17 +63,6 @@ def _rows(plan: Plan, reasons: Reasons, view: str) -> list[int] | None:
     return None
 
 
-def _chain(plan: Plan, reasons: Reasons, key: str) -> None:
-    st.markdown(
-        "**The driving chain**",
-        help="Each task waits for the one below it. The column Adds sums to the first row's start.",
-    )
-    widget = f"{key}-chain-{reasons.task}"
-    pick = partial(_pick_row, widget, key, [hold.task for hold in reasons.chain])
-    table = words.chain_table(plan, reasons.chain)
-    show.table(table, rows=7, on_select=pick, selection_mode="single-cell", key=widget)
-
-
 def _clickable(figure: go.Figure, name: str, key: str) -> None:
     widget = f"{key}-{name}"
     pick = partial(_pick_point, widget, key)
@@ -82,8 +73,3 @@ def _pick_point(widget: str, key: str) -> None:
     for point in st.session_state[widget].selection.points:
         if "customdata" in point:
             st.session_state[key] = int(point["customdata"])
-
-
-def _pick_row(widget: str, key: str, tasks: Sequence[int]) -> None:
-    for row, _ in st.session_state[widget].selection.cells:
-        st.session_state[key] = tasks[row]

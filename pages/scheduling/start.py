@@ -14,8 +14,8 @@ from explain.scheduling.plan import Plan
 from pages import show
 from pages.form import settings_form
 from runs.queue import QUEUE
-from runs.scheduling import SolveSettings, start_check, start_solve
-from runs.store import Run
+from runs.scheduling import SolveSettings, project_files_of, start_check, start_solve
+from runs.store import Run, open_run
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,7 @@ def sidebar() -> Choice:
             help="One .sm, .rcp or .rcmp file, or a task table with its table of capacities.",
         )
         files = {upload.name: upload.getvalue() for upload in uploads}
-        if not files:
-            names = {key: sample.make().name for key, sample in SAMPLES.items()}
-            key = st.selectbox(
-                "Or a sample", names, format_func=names.__getitem__, on_change=st.query_params.clear
-            )
-            files = sample_files(key)
+        sample = None if files else _sample_box()
         values = settings_form(SolveSettings)
         solve = st.button("Solve", type="primary", width="stretch")
         with st.expander("Check your own plan"):
@@ -57,6 +52,10 @@ def sidebar() -> Choice:
     try:
         if len(files) < len(uploads):
             raise InputError("Two uploaded files have the same name. Remove the older one.")
+        if sample:
+            files = sample_files(sample)
+        elif not files and (solve or check):
+            files = project_files_of(open_run(st.query_params["run"]))
         if solve:
             _begin(start_solve(files, SolveSettings.checked(values)))
         elif check and plan:
@@ -81,6 +80,21 @@ def preview(files: Files) -> None:
     show.answer(f"{length}{overload}. Press Solve for a plan that works.")
     show.aside(*project.notes)
     st.plotly_chart(gantt(plan, resources=busiest_resources(plan)), config=show.CHART)
+
+
+def _sample_box() -> str | None:
+    """Return the chosen sample, or None for the project of a run that was opened from elsewhere."""
+    names, opened = {key: s.make().name for key, s in SAMPLES.items()}, "run" in st.query_params
+    key = st.selectbox(
+        "Or a sample",
+        names,
+        index=None if opened else 0,
+        format_func=names.__getitem__,
+        placeholder="None: solve this run's project" if opened else next(iter(names.values())),
+        on_change=st.query_params.clear,
+        key="sample",
+    )
+    return key or (None if opened else next(iter(names)))
 
 
 def _begin(run: Run) -> None:

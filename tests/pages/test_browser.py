@@ -115,6 +115,15 @@ def test_a_sample_is_one_click_from_home(page):
     expect(page.locator(GANTT)).to_contain_text("Rivet left upper skin")
 
 
+def test_solve_on_an_opened_run_solves_that_project_again(page):
+    execute(run := quick_run())
+    page.goto(f"/schedule?run={run.id}")
+    page.get_by_role("spinbutton", name="Deadline").fill("6")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Solve").click()
+    expect(page.get_by_text("No plan can end by day 6: the work needs at least 7")).to_be_visible()
+
+
 def test_an_own_plan_is_checked(page):
     page.goto("/schedule")
     upload(page, project_files(lifts(), "lifts"))

@@ -6,11 +6,13 @@ from pathlib import Path
 import pytest
 
 from core.errors import InputError
+from core.scheduling.writer import project_files
 from runs import jobs
 from runs.job import Settings
 from runs.scheduling import COSTS, SOLVE, SolveSettings, plan_json, start_solve
 from runs.store import Progress, State, listings, open_run
 from runs.worker import execute
+from tests.projects import lifts
 from tests.running import quick_run
 
 
@@ -18,8 +20,7 @@ def test_a_run_keeps_its_inputs_settings_versions_and_result():
     run = quick_run()
     assert execute(run).state is State.DONE
     again = open_run(run.id)
-    assert again.request.inputs == {"1.csv": "lifts.tasks.csv", "2.csv": "lifts.resources.csv"}
-    assert b"crane" in (again.folder / "inputs/2.csv").read_bytes()
+    assert again.inputs() == project_files(lifts(), "lifts")
     assert again.request.settings["seed"] == 0
     assert "ortools" in again.request.versions
     assert plan_json(again)["makespan"] == 7

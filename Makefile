@@ -4,6 +4,7 @@ BIN := .venv/bin
 .PHONY: setup run test lint bench
 
 setup: .venv/installed
+	$(BIN)/python -m compileall -q cli core explain pages runs
 	$(BIN)/whyplan compile
 
 run: setup

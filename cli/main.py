@@ -1,5 +1,6 @@
 """The top of the command tree."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -41,6 +42,8 @@ def compile_solvers() -> None:
 
 
 def run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for names that the terminal lacks
     try:
         commands(prog_name="whyplan")
     except InputError as error:

@@ -35,6 +35,7 @@ Folder = Annotated[Path, typer.Option(help="The folder for the two files.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 
 _ROWS = 40
+_CHAIN_ROWS = 200
 
 
 @commands.command()
@@ -79,7 +80,9 @@ def explain(
         show_json({"run": run_id} | exports.reasons_data(plan, reasons))
     else:
         say(words.why(plan, reasons.chain[0]), words.slack(plan, reasons), "")
-        show_table(words.chain_table(plan, reasons.chain))
+        show_table(words.chain_table(plan, reasons.chain[:_CHAIN_ROWS]))
+        if hidden := len(reasons.chain[_CHAIN_ROWS:]):
+            say(f"and {hidden:,} more, which --json lists.")
 
 
 @commands.command()

@@ -16,12 +16,17 @@ MAX_ROWS = 200_000
 MAX_CELLS = 5_000_000
 MAX_UNPACKED_MB = 200
 _TITLE_ROWS = 30  # how far down a header may stand
+_TOTAL = re.compile("(grand |sub ?)?totals?:?", re.IGNORECASE)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([., '’])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
 _PLAIN = re.compile(r"[+-]?(?:[0-9]{1,20}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][+-]?[0-9]{1,2})?")
 
 # A column's name in the code, and a pattern for the headings that mean it.
 Headings = Mapping[str, str]
+
+
+class _Numeric(str):
+    """A workbook's numeric cell. Unlike typed text, its point is surely a decimal point."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Table:
     columns: dict[str, int]
     rows: list[tuple[int, list[str]]]
     point_is_decimal: bool
+    total_row: int | None = None  # a last row of sums, which is not among the rows
 
     def cell(self, row: list[str], column: str) -> str:
         return row[self.columns[column]] if column in self.columns else ""
@@ -51,7 +57,7 @@ class Table:
             mark = grouped[1]
             if mark not in ".," or len(re.findall("[.,]", digits)) > 1:
                 digits = digits.replace(mark, "")
-            elif mark == "," or not self.point_is_decimal:
+            elif mark == "," or not (self.point_is_decimal or isinstance(text, _Numeric)):
                 raise InputError(
                     f"{what} is {quoted(text)}, which could be {digits.replace(mark, '')} or a "
                     f"decimal. Write it without the mark, or as {digits}0 for the decimal."
@@ -75,7 +81,7 @@ def find_table(
         found = {
             title: table
             for title, rows in _sheets(content)
-            if (table := _table(rows, headings, required, point_is_decimal=True))
+            if (table := _table(rows, headings, required, point_is_decimal=False))
         }
         if len(found) > 1:
             raise InputError(
@@ -122,7 +128,12 @@ def _table(
                         f"each be the {column} column. Rename all but one."
                     )
             columns = {column: places[0] for column, places in meanings.items() if places}
-            return Table(header, columns, _body(filled, header), point_is_decimal)
+            rows = _body(filled, header)
+            total = rows.pop()[0] if rows and _is_total(rows[-1][1]) else None
+            for inner, row in rows:
+                if _is_total(row):
+                    raise InputError(f"Row {inner} looks like a row of sums. Remove it.")
+            return Table(header, columns, rows, point_is_decimal, total)
     return None
 
 
@@ -144,7 +155,14 @@ def _body(lines: Iterator[tuple[int, list[str]]], header: list[str]) -> list[tup
     return rows
 
 
+def _is_total(row: list[str]) -> bool:
+    first, *rest = filter(None, row)
+    return bool(_TOTAL.fullmatch(first)) and not any(c.isalpha() for cell in rest for c in cell)
+
+
 def _clean(cell: str) -> str:
+    if isinstance(cell, _Numeric):
+        return cell
     text = re.sub("[\u200b\ufeff]", "", cell).strip()
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
@@ -213,4 +231,6 @@ def _cells(rows: Iterable[Sequence[object]]) -> list[list[str]]:
 
 def _written(cell: object) -> str:
     """Write a cell as a spreadsheet shows it, which is to 15 digits."""
-    return "" if cell is None else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+    if isinstance(cell, float):
+        return _Numeric(f"{cell:.15g}")
+    return "" if cell is None else str(cell)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from importlib import import_module
 from typing import Any, Literal
 
 from pydantic import Field
@@ -96,6 +97,8 @@ def _solve(run: Run, settings: SolveSettings, sink: Sink) -> Result:
     project, deadline = problem_of(run).project, None
     if settings.deadline is not None:
         deadline = int(Decimal(str(settings.deadline)).scaleb(project.time.decimals))
+    if settings.method == "cpsat":  # alone, it would spend its budget on loading
+        import_module("core.scheduling.constraints")
     budget = Budget(settings.time_limit() or float("inf"), settings.iterations, sink.cancelled)
     return solve(project, budget, settings.seed, settings.method, deadline, report=sink.report)
 

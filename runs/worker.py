@@ -23,6 +23,8 @@ CANCEL_SECONDS = 5.0
 
 def execute(run: Run, watch: Callable[[object], None] = lambda result: None) -> Progress:
     """Do the work, unless another process has. `watch` sees each better result."""
+    if not run.has("request"):  # taking the lock would bring its folder back
+        raise InputError(f"Run {run.id} was deleted.")
     with run.lock():
         if not run.has("progress") or run.read("progress", Progress).active:
             run.write("progress", Progress(State.RUNNING))

@@ -50,6 +50,12 @@ class Assistant:
         self._window_size = 30.0
         self._call: _Call | None = None
 
+    def is_useful(self) -> bool:
+        """Say whether the project fits CP-SAT, and the budget is long enough to load it."""
+        seconds, record = self._record.budget.seconds, self._record
+        worth_loading = seconds >= 2 or self._proofs.share * seconds >= 0.5
+        return worth_loading and cpsat.fits(record.project, record.makespan)
+
     def step(self, pool: Executor) -> bool:
         """Collect an answer and ask the next question if due. Say whether the plan got shorter.
 

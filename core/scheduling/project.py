@@ -1,5 +1,6 @@
 """What is to be scheduled: tasks, the links between them and the resources they share."""
 
+import copy
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -91,13 +92,16 @@ class Project:
             raise InputError(f"There is no task {quoted(task_id)}. Use an id such as {some}.")
         return self._positions[task_id]
 
-    def with_capacities(self, capacities: Mapping[int, int]) -> "Project":
-        """Return the same project with other capacities for the resources at these positions."""
+    def with_more(self, more: Mapping[int, int]) -> "Project":
+        """Return the same project with more of the resources at these positions."""
         resources = tuple(
-            replace(resource, capacity=min(MAX_AMOUNT, capacities.get(r, resource.capacity)))
+            replace(resource, capacity=min(MAX_AMOUNT, resource.capacity + more.get(r, 0)))
             for r, resource in enumerate(self.resources)
         )
-        return replace(self, resources=resources)
+        larger = copy.copy(self)  # it stays valid, and all that is cached stays true but `binding`
+        vars(larger).update(resources=resources)
+        vars(larger).pop("binding", None)
+        return larger
 
     def with_decimals(self, decimals: int) -> "Project":
         """Return the same project with ticks that hold at least this many decimals."""

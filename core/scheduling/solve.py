@@ -68,8 +68,8 @@ def warm_up() -> None:
 
 
 def _hybrid(record: Record, rng: np.random.Generator) -> None:
-    helps = cpsat.fits(record.project, record.makespan)
-    _search(record, rng, Assistant(record, rng) if helps else None)
+    assistant = Assistant(record, rng)
+    _search(record, rng, assistant if assistant.is_useful() else None)
 
 
 def _search(record: Record, rng: np.random.Generator, assistant: Assistant | None = None) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
+
 from explain.scheduling.plan import Plan
 
 
@@ -51,17 +53,16 @@ def hold_on(plan: Plan, task: int) -> Hold:
     if start == ready:
         cause = max(before, key=lambda k: (plan.finishes[k], project.durations[k]))
         return Hold(task, Reason.PRECEDENCE, int(project.durations[cause]), ready, start, cause)
-    shortages = plan.shortages(task, ready, start)
-    earliest = ready
-    for begin, end, _ in shortages:
-        if begin < earliest + project.tasks[task].duration:
-            earliest = max(earliest, end)
+    begins, ends, resources = plan.shortages(task, ready, start)
+    free_from = np.maximum.accumulate(np.append(ready, ends))
+    long_enough = np.append(begins - free_from[:-1] >= project.durations[task], True)
+    earliest = int(free_from[long_enough.argmax()])
     if earliest < start:
         return Hold(task, Reason.CHOICE, start, ready, earliest)
     # The shortage ends at the start, where the task fits, so one of its holders finishes then.
-    resource = min(r for _, end, r in shortages if end == start)
+    resource = int(resources[ends == start].min())
     holders = sorted(plan.holders(resource, start), key=lambda h: (plan.finishes[h[0]], -h[1]))
-    cause, others = holders[0][0], sorted({r for _, _, r in shortages} - {resource})
+    cause, others = holders[0][0], np.setdiff1d(resources, resource).tolist()
     offset = int(project.durations[cause])
     return Hold(
         task, Reason.RESOURCE, offset, ready, start, cause, resource, tuple(holders), tuple(others)

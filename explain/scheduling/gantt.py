@@ -21,6 +21,7 @@ from explain.scheduling.reasons import Reasons
 Marks = Mapping[str, tuple[str, Sequence[int]]]  # a legend's words, a colour and the tasks
 
 _LABELLED_ROWS = 60
+_MAX_BARS, _MAX_CHAIN_BARS = 2_000, 200
 _LOAD_PX, _LOAD_GAP_PX = 44, 24
 
 
@@ -59,8 +60,8 @@ def gantt(
 ) -> go.Figure:
     """Draw these tasks, or all, in order of start. A bar's custom data is its task's position."""
     project, number = plan.project, plan.project.time.number
-    wanted = set(range(len(project.tasks)) if tasks is None else tasks)
-    rows = [i for i in project.by_time(plan.starts).tolist() if i in wanted]
+    count = len(project.tasks if tasks is None else tasks)
+    rows = _rows(plan, range(count) if tasks is None else tasks, reasons)
     bars_px = min(max(17 * len(rows), 120), 720 if len(rows) <= _LABELLED_ROWS else 560)
     total_px = bars_px + len(resources) * (_LOAD_PX + _LOAD_GAP_PX)
     traces = [_bars(plan, rows, marks or {})]
@@ -73,17 +74,26 @@ def gantt(
             "showgrid": True,
             "automargin": True,
         },
-        "yaxis": _task_axis(plan, rows) | {"domain": [1 - bars_px / total_px, 1]},
+        "yaxis": _task_axis(plan, rows, count) | {"domain": [1 - bars_px / total_px, 1]},
         "shapes": _selection(plan, reasons, rows) if reasons else [],
         "annotations": [],
         "barmode": "overlay",
-        "uirevision": str(len(rows)),
+        "uirevision": str(count if tasks is None else rows[0]),
     }
     for k, resource in enumerate(resources):
         top = 1 - (bars_px + k * (_LOAD_PX + _LOAD_GAP_PX) + _LOAD_GAP_PX) / total_px
         domain = [max(0.0, top - _LOAD_PX / total_px), top]
         traces.append(_add_load(layout, plan, resource, k + 2, domain, reasons))
     return figure(traces, total_px + 90, layout)
+
+
+def _rows(plan: Plan, tasks: Sequence[int], reasons: Reasons | None) -> list[int]:
+    """Sort the tasks by start. Thin out very many: they would stall a browser."""
+    wanted = set(tasks)
+    rows = [i for i in plan.project.by_time(plan.starts).tolist() if i in wanted]
+    kept = set(rows[:: -(-len(rows) // _MAX_BARS)])
+    kept |= {hold.task for hold in reasons.chain[:_MAX_CHAIN_BARS]} if reasons else set()
+    return [i for i in rows if i in kept]
 
 
 def _bars(plan: Plan, rows: list[int], marks: Marks) -> dict[str, Any]:
@@ -113,10 +123,10 @@ def _bars(plan: Plan, rows: list[int], marks: Marks) -> dict[str, Any]:
     }
 
 
-def _task_axis(plan: Plan, rows: list[int]) -> dict[str, Any]:
+def _task_axis(plan: Plan, rows: list[int], count: int) -> dict[str, Any]:
     axis = {"range": [len(rows) - 0.4, -0.6], "showgrid": False, "zeroline": False}
     if len(rows) > _LABELLED_ROWS:
-        title = {"text": f"{len(rows):,} tasks, by start"}
+        title = {"text": f"{len(rows):,} of " * (len(rows) < count) + f"{count:,} tasks, by start"}
         return axis | {"showticklabels": False, "title": title, "automargin": True}
     labels = [plain(plan.project.tasks[i].label, 36) for i in rows]
     ticks = {"tickvals": list(range(len(rows))), "ticktext": labels, "tickfont": {"size": 11}}

@@ -47,19 +47,22 @@ class Plan:
         running = (self.starts[tasks] < moment) & (self.finishes[tasks] >= moment)
         return list(zip(tasks[running].tolist(), amounts[running].tolist(), strict=True))
 
-    def shortages(self, task: int, first: int, last: int) -> list[tuple[int, int, int]]:
-        """List (from, until, resource) for when, in [first, last), the others leave too little.
+    def shortages(self, task: int, first: int, last: int) -> tuple[Ints, Ints, Ints]:
+        """Find when, in [first, last), the other tasks leave this one too little of a resource.
 
-        The task's own time never counts: there it evidently fits.
+        Return the beginnings, in order, the ends and the resources. The task's own time never
+        counts: there it evidently fits.
         """
-        found = []
+        found = [np.zeros((3, 0), np.int64)]
         start, finish = self.starts[task], self.finishes[task]
         for demand in self.project.tasks[task].demands if finish > start else ():
             load = self.loads[demand.resource]
             room = self.project.resources[demand.resource].capacity - demand.amount
             low, high = np.searchsorted(load.times, [first + 1, last])
             steps = np.flatnonzero(load.amounts[low - 1 : high] > room) + low - 1
-            for begin, end in load.times[np.stack([steps, steps + 1], axis=1)].tolist():
-                if not start <= begin < finish:
-                    found.append((begin, end, demand.resource))
-        return sorted(found)
+            resources = np.full(len(steps), demand.resource)
+            found.append(np.stack([load.times[steps], load.times[steps + 1], resources]))
+        table = np.concatenate(found, axis=1)
+        table = table[:, (table[0] < start) | (table[0] >= finish)]
+        begins, ends, resources = table[:, np.argsort(table[0])]
+        return begins, ends, resources

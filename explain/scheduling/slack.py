@@ -56,8 +56,8 @@ def room_alone(plan: Plan, task: int) -> int:
     """Return how far the task can slide later while every other task stays where it is."""
     finish = int(plan.finishes[task])
     limit = min([plan.makespan, *plan.starts[plan.project.successors[task]].tolist()])
-    shortages = plan.shortages(task, finish, limit)
-    return min([limit, *(begin for begin, _, _ in shortages)]) - finish
+    begins, _, _ = plan.shortages(task, finish, limit)
+    return int(begins.min(initial=limit)) - finish
 
 
 def without_slack(plan: Plan) -> list[int]:

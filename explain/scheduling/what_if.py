@@ -21,7 +21,7 @@ _CONTROLS = 3
 def resource_costs(
     project: Project,
     result: Result,
-    placements: int = 400_000_000,
+    placements: int = 300_000_000,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> Costs:
     """Spend about this many task placements on all solves together. The answer is repeatable."""
@@ -39,8 +39,7 @@ def resource_costs(
             noise = max(project.tick, int(np.ptp([control.makespan for control in fresh])))
     gains = []
     for r in busiest[:MAX_PLAYERS]:
-        resource = project.resources[r]
-        more = again({r: resource.capacity + resource.scale.steps_per_unit}, effort, best.starts)
+        more = again({r: project.resources[r].scale.steps_per_unit}, effort, best.starts)
         gains.append(_gain(r, more, best.makespan, bound, noise))
     players: list[tuple[int, ...]] = [(r,) for r in busiest]
     if len(players) > MAX_PLAYERS:
@@ -61,13 +60,15 @@ class _Solver:
 
     def __call__(
         self,
-        capacities: Mapping[int, int],
+        more: Mapping[int, int],
         placements: int,
         start_from: Sequence[int] | None = None,
         seed: int = 0,
     ) -> Result:
-        project = self._project.with_capacities(capacities)
-        schedules = max(1, placements // len(project.tasks) // max(1, len(project.tasks) // 1000))
+        project = self._project.with_more(more)
+        # Past a thousand tasks, each placement has further to look. Small projects need few.
+        tasks = len(project.tasks)
+        schedules = min(8 * tasks**2, placements // tasks // max(1, tasks // 1000)) + 1
         budget = Budget(iterations=schedules, cancelled=self._cancelled)
         result = solve(project, budget, seed, "search", start_from=start_from)
         if self._cancelled():
@@ -93,7 +94,8 @@ def _shares(
 
     Each solve starts from the best plan of a larger coalition, so no share is negative.
     """
-    orders = joining_orders(len(players), _SAMPLED_COALITIONS, np.random.default_rng(0))
+    coalitions = min(_SAMPLED_COALITIONS, 200_000 // len(best.starts))
+    orders = joining_orders(len(players), coalitions, np.random.default_rng(0))
     everyone, *others = coalitions_in(orders)
     plans: dict[Coalition, Result] = {everyone: best}
     for coalition in others:

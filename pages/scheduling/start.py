@@ -41,7 +41,7 @@ def sidebar() -> Choice:
             on_change=st.query_params.clear,
             help="One .sm, .rcp or .rcmp file, or a task table with its table of capacities.",
         )
-        files = {upload.name: upload.getvalue() for upload in uploads}
+        files: Files = {upload.name: upload.getvalue() for upload in uploads}
         sample = None if files else _sample_box()
         values = settings_form(SolveSettings)
         solve = st.button("Solve", type="primary", width="stretch")

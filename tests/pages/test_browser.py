@@ -141,7 +141,7 @@ def test_runs_are_compared_reopened_and_deleted(page):
         )
 
     execute(quick_run())
-    execute(start_solve(project_files(lifts().with_capacities({0: 2}), "two"), SolveSettings()))
+    execute(start_solve(project_files(lifts().with_more({0: 1}), "two"), SolveSettings()))
     page.goto("/runs")
     expect(page.locator("canvas td").first).to_be_attached()
     tick(0)

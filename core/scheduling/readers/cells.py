@@ -29,7 +29,7 @@ _DEMAND = re.compile(r"(.*\S) ?(?:\[([^[]*)\]|\(([^(]*)\)|[:=]([^:=]*))")
 
 
 class Names:
-    """Finds a name as it is written, or in other letter case and spacing if only one fits."""
+    """Finds a name as it is written, or else in another spelling if only one name fits."""
 
     def __init__(self, names: Collection[str]) -> None:
         self.names = names
@@ -41,6 +41,9 @@ class Names:
 
     @staticmethod
     def _loose(text: str) -> str:
+        whole, point, decimals = text.partition(".")
+        if point and whole.isdigit() and not decimals.strip("0"):
+            return whole  # data tools write the id 7 as 7.0 in a column that has gaps
         return " ".join(text.casefold().split())
 
 
@@ -71,8 +74,9 @@ class Clock:
 
 def amount_in(table: Table, text: str, what: str) -> Decimal:
     """Read a number of units, or a percentage of one."""
-    amount = _not_negative(table.number(text.removesuffix("%").strip(), what), what)
-    return amount / 100 if text.endswith("%") else amount
+    if text.endswith("%"):
+        return _not_negative(table.number(text[:-1], what) / 100, what)
+    return _not_negative(table.number(text, what), what)
 
 
 def predecessors_in(cell: str, task: str, ids: Names) -> list[str]:

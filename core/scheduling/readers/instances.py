@@ -82,6 +82,7 @@ def read_mplib(name: str, text: str) -> Project:
 
 def read_psplib(name: str, text: str) -> Project:
     lines = list(enumerate(text.splitlines(), 1))
+    text = "\n".join(text.splitlines())
     count, kinds = _header(text, "jobs"), _header(text, "- renewable")
     check_size(count, kinds)
     if _header(text, "- nonrenewable") or _header(text, "- doubly constrained"):

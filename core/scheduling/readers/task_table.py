@@ -96,16 +96,20 @@ def read_tasks(name: str, table: Table, capacities: Capacities) -> Project:
             Task(row.id, time.steps(row.duration), demands, row.name, time.steps(row.release))
         )
     notes = _listed("These columns were not used", unused) + capacities.notes
+    if table.total_row:
+        notes += (f"Row {table.total_row} holds sums and is not a task.",)
     return Project(name, tuple(tasks), _links(rows), resources, time, notes)
 
 
 def read_starts(table: Table, project: Project) -> tuple[Project, tuple[int, ...]]:
     """Return each task's start, and the project on a time scale that is fine enough for them."""
     clock = Clock(table, ("start",), project.time.unit)
+    ids = Names({task.id for task in project.tasks})
     starts: dict[int, Decimal] = {}
     for number, row in table.rows:
         with located(f"Row {number}"):
-            task = project.position(table.cell(row, "id"))
+            written = table.cell(row, "id")
+            task = project.position(ids.find(written) or written)
             label = project.tasks[task].label
             if task in starts:
                 raise InputError(f"There is a second start for {label}. Keep one.")

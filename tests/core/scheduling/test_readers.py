@@ -61,6 +61,7 @@ def test_a_task_table_is_read_exactly():
         TASKS.replace(HEADER, "Task ID,Task Name,DURATION,Predecessors,Resource Names\n"),
         TASKS.replace("1;2", '"1FS, 2FS+0"').replace("crew[1];crane", "Crew: 1; CRANE[100%]"),
         TASKS.replace("1;2", "1 2"),
+        TASKS.replace("3,1,", "3,1.0,"),
         'sep=;\nid;name;duration;predecessors;resources\n1;Démolir;2,5;;crew[2]\n'
         '2;Dig;3;1;"crew[1];crane"\n3;Pour;1;1,2;\n',
         "id,name,duration,predecessors,crew,crane\n1,Démolir,2.5,,2,\n2,Dig,3,1,1,1\n3,Pour,1,1;2,,0\n",
@@ -113,6 +114,20 @@ def test_a_bad_table_gets_a_message_with_file_and_cause(tasks, message):
         read(tasks)
 
 
+def test_a_row_of_sums_is_no_task():
+    plan = read(TASKS + "Total,,6.5,,\n")
+    assert (plan.tasks, plan.notes) == (read().tasks, ("Row 5 holds sums and is not a task.",))
+    with pytest.raises(InputError, match="Row 4 looks like a row of sums"):
+        read(TASKS.replace("\n3,", "\nSubtotal,,5.5,,\n3,"))
+
+
+def test_in_a_workbook_only_typed_text_can_be_ambiguous():
+    plan = read_project({"a.xlsx": workbook(Work=[["id", "duration"], [1, 1.125]])})
+    assert plan.time.number(plan.tasks[0].duration) == 1.125
+    with pytest.raises(InputError, match="could be 1125 or a decimal"):
+        read_project({"a.xlsx": workbook(Work=[["id", "duration"], [1, "1.125"]])})
+
+
 def test_unused_columns_are_listed():
     plan = read(TASKS.replace("\n", ",cost\n", 1).replace("crew[2]", "crew[2],90"))
     assert plan.notes == ("These columns were not used: cost.",)
@@ -142,6 +157,13 @@ def test_a_file_that_is_cut_anywhere_is_refused(name, text):
     for length in range(len(text.rstrip())):
         with pytest.raises(InputError, match=r"cut off|empty|no such task"):
             read_project({name: text[:length].encode()})
+
+
+@pytest.mark.parametrize("line_end", [b"\r", b"\r\n"])
+def test_a_psplib_file_reads_with_any_line_ends(data, line_end):
+    content = (data / "psplib/j30/j301_1.sm").read_bytes()
+    saved = line_end.join(content.splitlines())
+    assert read_project({"a.sm": saved}) == read_project({"a.sm": content})
 
 
 def test_a_psplib_file_that_is_cut_anywhere_is_refused(data):

@@ -10,7 +10,7 @@ from explain.scheduling.plan import Plan
 from explain.scheduling.reasons import reasons_for
 from explain.scheduling.report import report
 from explain.scheduling.what_if import resource_costs
-from tests.projects import lifts
+from tests.projects import lifts, project
 
 MARKUP = "</script><img src=x>"
 
@@ -23,6 +23,13 @@ def test_the_chart_draws_each_task_and_the_load():
         (2, 4, 2),
     ]
     assert (load["x"], load["y"]) == ([0, 4, 7], [1, 1, 0])
+
+
+def test_a_huge_chart_is_thinned_out_and_says_so_but_keeps_the_selection():
+    plan = Plan(project(*((str(i), 1, "", {}) for i in range(6000))), range(6000))
+    drawn = gantt(plan, reasons=reasons_for(plan, 1)).to_dict()
+    assert drawn["data"][0]["customdata"][:4] == [0, 1, 3, 6]
+    assert drawn["layout"]["yaxis"]["title"]["text"] == "2,001 of 6,000 tasks, by start"
 
 
 def test_the_network_shows_the_task_that_freed_the_resource():

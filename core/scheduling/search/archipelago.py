@@ -23,7 +23,7 @@ _ROUND_SECONDS = 0.04
 _ROUND_PLACEMENTS = (20_000, 1_000_000)  # tasks placed by an island in a round, by iterations
 _SIZE = 2.1  # members, per square root of an island's schedules per task
 _MAX_CELLS = 1 << 23  # tasks in all members of all islands: 80 MB
-_FIRST_RADIUS = 0.35  # of the distance between random schedules
+_FIRST_RADIUS = 0.5  # of the distance between random schedules
 _VISITORS = 0.2
 
 

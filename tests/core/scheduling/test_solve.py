@@ -82,6 +82,7 @@ def test_the_search_stops_at_the_bound():
 
 
 @pytest.mark.parametrize("method", ["auto", "search", "cpsat"])
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="cannot limit the cores here")
 def test_iterations_and_a_seed_repeat_exactly_on_any_number_of_cores(method):
     plan, allowed = random_project(50, 4, seed=3), os.sched_getaffinity(0)
     first = solve(plan, Budget(iterations=400_000), 5, method)

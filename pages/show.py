@@ -10,7 +10,10 @@ import streamlit as st
 from explain.document import TABLE_STYLE, html_table
 
 CHART = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
-STYLE = f"<style>.stMainBlockContainer {{ padding: 4.5rem 2rem 3rem }} {TABLE_STYLE}</style>"
+STYLE = f"""<style>
+.stMainBlockContainer {{ padding: 4.5rem 2rem 3rem }}
+.scrolls {{ max-height: 26rem; overflow: auto; scrollbar-color: #888 transparent }}
+{TABLE_STYLE}</style>"""
 
 
 def title(text: str) -> None:
@@ -38,7 +41,7 @@ def problem(text: str) -> None:
 
 def table(columns: Mapping[str, Sequence[object]]) -> None:
     """Show a table of words. Its cells wrap, so nothing is cut off."""
-    st.html(f'<div style="max-height: 26rem; overflow: auto">{html_table(columns)}</div>')
+    st.html(f'<div class="scrolls" tabindex="0">{html_table(columns)}</div>')
 
 
 def grid(columns: Mapping[str, Sequence[object]], **options: Any) -> Any:

@@ -49,7 +49,10 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class Job(Generic[S, R]):
-    """`warm` loads what `work` needs before any clock starts. `summary` is one sentence."""
+    """`warm` loads what `work` needs before any clock starts. `summary` is one sentence.
+
+    `work` loads its `late_modules` itself if it needs them, unless an idle worker already has.
+    """
 
     name: str
     settings: type[S]
@@ -58,6 +61,7 @@ class Job(Generic[S, R]):
     summary: Callable[[Run, R], str]
     warm: Callable[[], None]
     threads: Callable[[], int] = cores
+    late_modules: tuple[str, ...] = ()
 
     def create(self, title: str, problem: object, settings: S, inputs: Mapping[str, bytes]) -> Run:
         """Store a new run: the problem as it was read, and the files that it was read from."""

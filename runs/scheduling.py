@@ -19,6 +19,7 @@ from runs.job import Job, Settings, Sink
 from runs.store import Run
 
 DEFAULT_SECONDS = 10.0
+_CPSAT = "core.scheduling.constraints"
 _PLAN = "own plan/"  # marks an input that is no part of the project
 
 
@@ -60,6 +61,7 @@ class SolveSettings(Settings):
 
 def start_solve(files: Files, settings: SolveSettings) -> Run:
     project = read_project(files)
+    settings = settings.model_copy(update={"seconds": settings.time_limit()})
     return SOLVE.create(project.name, Problem(project), settings, files)
 
 
@@ -98,7 +100,7 @@ def _solve(run: Run, settings: SolveSettings, sink: Sink) -> Result:
     if settings.deadline is not None:
         deadline = int(Decimal(str(settings.deadline)).scaleb(project.time.decimals))
     if settings.method == "cpsat":  # alone, it would spend its budget on loading
-        import_module("core.scheduling.constraints")
+        import_module(_CPSAT)
     budget = Budget(settings.time_limit() or float("inf"), settings.iterations, sink.cancelled)
     return solve(project, budget, settings.seed, settings.method, deadline, report=sink.report)
 
@@ -130,6 +132,8 @@ def _warm() -> None:
     warm_up()
 
 
-SOLVE = Job("schedule.solve", SolveSettings, Result, _solve, _headline, _warm)
+SOLVE = Job(
+    "schedule.solve", SolveSettings, Result, _solve, _headline, _warm, late_modules=(_CPSAT,)
+)
 CHECK = Job("schedule.check", Settings, Result, _check, _headline, _warm, threads=lambda: 1)
 COSTS = Job("schedule.resources", Settings, Costs, _costs, _split, _warm)

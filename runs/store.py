@@ -47,7 +47,11 @@ class Request:
     created: float
 
     def described(self) -> str:
-        given = [f"{name} {value}" for name, value in self.settings.items() if value is not None]
+        given = [
+            f"{name} {value:.15g}" if isinstance(value, float) else f"{name} {value}"
+            for name, value in self.settings.items()
+            if value is not None
+        ]
         return f"Settings: {', '.join(given)}." if given else ""
 
 

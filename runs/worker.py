@@ -8,6 +8,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -99,6 +100,9 @@ def serve(once: bool) -> None:
     if hasattr(os, "nice"):  # the page comes first, then runs, then questions
         os.nice(5 if once else 10)
     warm_all()
+    for module in (module for job in JOBS.values() for module in job.late_modules):
+        if once and folders.empty():
+            import_module(module)
     while True:
         with suppress(OSError, InputError):  # the run was deleted under us
             execute(Run(Path(folders.get())))

@@ -31,7 +31,10 @@ def plan_and_reasons(run_id: str, plan: Plan) -> None:
         task = st.selectbox(label, range(len(tasks)), format_func=lambda i: tasks[i].label, key=key)
         reasons = reasons_for(plan, task)
         show.sentences(words.why(plan, reasons.chain[0]), words.slack(plan, reasons))
-        st.markdown("**The driving chain**", help=_CHAIN_HELP)
+        length = f": {len(reasons.chain):,} tasks, back to the first cause" * (
+            len(reasons.chain) > 1
+        )
+        st.markdown(f"**The driving chain**{length}", help=_CHAIN_HELP)
         show.table(words.chain_table(plan, reasons.chain))
         marks = chain_marks(reasons, without_slack(plan))
         st.markdown("**Before and after it**", help=_NETWORK_HELP)

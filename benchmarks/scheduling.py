@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from statistics import fmean, median
 
@@ -50,29 +51,35 @@ def instances(folder: Path) -> list[tuple[Path, int]]:
 
 def quality(folder: str, seconds: float, setup: Setup) -> Rows:
     warm_up()
+    import_module("core.scheduling.constraints")
     ours: list[Result] = []
     theirs: list[int | None] = []
+    their_seconds: list[float] = []
     paths, best = zip(*instances(setup.data / folder), strict=True)
     for path in paths:
         project = read_project(files_at(path))
         ours.append(solve(project, Budget(seconds), setup.seed))
         if setup.peer:
-            theirs.append(_pyjobshop(project, seconds))
+            makespan, taken = _pyjobshop(project, seconds)
+            theirs.append(makespan)
+            their_seconds.append(taken)
     row = partial(_quality_row, best)
     proven = sum(result.status is Status.OPTIMAL for result in ours)
-    yield row("whyplan", [r.makespan for r in ours], f"{proven} proven optimal")
-    yield row("its rule", [r.rule_makespan for r in ours], "")
+    makespans: list[int | None] = [r.makespan for r in ours]
+    yield row("whyplan", makespans, [r.seconds for r in ours], f"{proven} proven optimal")
+    yield row("its rule", [r.rule_makespan for r in ours], [r.trace[0].seconds for r in ours], "")
     if setup.peer:
         matched = [
             next((point.seconds for point in result.trace if point.makespan <= peer), seconds)
             for result, peer in zip(ours, theirs, strict=True)
             if peer is not None
         ]
-        yield row("PyJobShop", theirs, f"whyplan matches it in {median(matched or [0]):.3f} s")
+        note = f"whyplan matches it in {median(matched or [0]):.3f} s"
+        yield row("PyJobShop", theirs, their_seconds, note)
 
 
 def _quality_row(
-    best: tuple[int, ...], solver: str, makespans: list[int | None], note: str
+    best: tuple[int, ...], solver: str, makespans: list[int | None], seconds: list[float], note: str
 ) -> dict[str, str]:
     gaps = [
         100 * (m / known - 1) for m, known in zip(makespans, best, strict=True) if m is not None
@@ -82,12 +89,13 @@ def _quality_row(
         "plans": f"{len(gaps)} of {len(best)}",
         "mean % above best known": f"{fmean(gaps):.2f}" if gaps else "",
         "at or below it": str(sum(gap <= 0 for gap in gaps)),
+        "seconds (median, mean)": f"{median(seconds):.3f}, {fmean(seconds):.3f}",
         "note": note,
     }
 
 
-def _pyjobshop(project: Project, seconds: float) -> int | None:
-    """Solve with PyJobShop's CP-SAT on all cores. Building its model is not counted."""
+def _pyjobshop(project: Project, seconds: float) -> tuple[int | None, float]:
+    """Return the makespan and seconds of PyJobShop's CP-SAT. Building its model is not counted."""
     import pyjobshop
 
     model = pyjobshop.Model()
@@ -100,10 +108,10 @@ def _pyjobshop(project: Project, seconds: float) -> int | None:
         model.add_end_before_start(tasks[link.before], tasks[link.after])
     result = model.solve(time_limit=seconds, display=False, num_workers=cores())
     if not (starts := [task.start for task in result.best.tasks]):
-        return None
+        return None, result.runtime
     if broken := violations(project, starts):
         raise RuntimeError(f"PyJobShop's plan breaks a rule. {broken[0].message}")
-    return project.makespan(starts)
+    return project.makespan(starts), result.runtime
 
 
 def commands(setup: Setup) -> Rows:
@@ -121,9 +129,8 @@ def commands(setup: Setup) -> Rows:
             yield row
             run = json.loads(output)["run"]
             yield _command(f"explain, {size}", scratch, "schedule", "explain", run)[0]
-            yield _command(f"resources, {size}", scratch, "schedule", "resources", run, repeats=1)[
-                0
-            ]
+            costs = ("schedule", "resources", run)  # once, since the answer is kept
+            yield _command(f"resources, {size}", scratch, *costs, repeats=1)[0]
 
 
 def _command(

@@ -11,6 +11,7 @@ from core.scheduling.record import Record
 
 _SHORTEST_CALL = 0.05  # seconds
 _WINDOW_CALL = 0.15
+_FIRST_CALL = 0.004  # until proofs have earned this, the search may meet the bound alone
 
 
 @dataclass
@@ -89,7 +90,7 @@ class Assistant:
         setup = self._tasks * 2e-4  # a call shorter than this only builds its model
         allowed = min(left, proofs.share * (gone + left) - proofs.spent)
         shortest = max(_SHORTEST_CALL, setup)
-        if gone >= 0.02 and proofs.spent <= proofs.share * gone and allowed >= shortest:
+        if max(_FIRST_CALL, proofs.spent) <= proofs.share * gone and allowed >= shortest:
             account, seconds = proofs, min(allowed, max(2 * shortest, 2 * proofs.spent))
             question = cpsat.whole(record.project, record.bound, record.target)
         elif left < gone and windows.spent + shortest <= windows.share * gone and left > shortest:

@@ -101,7 +101,9 @@ class Archipelago:
     def _round_length(self) -> int:
         budget, count = self._budget, len(self._islands)
         if budget.iterations is None:
-            seconds = min(budget.seconds / _ROUNDS, _ROUND_SECONDS, budget.seconds_left())
+            # The first rounds are short, so that a quick proof does not wait for one to end.
+            longest = min(_ROUND_SECONDS, 0.002 + budget.elapsed() / 4)
+            seconds = min(budget.seconds / _ROUNDS, longest, budget.seconds_left())
             schedules = self._rate * seconds
         else:
             least, most = (tasks / len(self._packed.durations) for tasks in _ROUND_PLACEMENTS)

@@ -1,6 +1,6 @@
 """The Gantt chart, above the load of resources on the same time axis."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -25,18 +25,21 @@ _MAX_BARS, _MAX_CHAIN_BARS = 2_000, 200
 _LOAD_PX, _LOAD_GAP_PX = 44, 24
 
 
-def chain_marks(reasons: Reasons, no_slack: Sequence[int]) -> Marks:
+def chain_marks(reasons: Reasons) -> Marks:
     """Colour each task of the chain by the way in which it holds the next one."""
-    links = [hold for hold in reasons.chain if hold.cause is not None]
+    links = [(hold.cause, hold.resource) for hold in reasons.chain if hold.cause is not None]
     return {
-        "No slack": (STRONG, no_slack),
-        "Drives by a link": (PRECEDENCE, [h.cause or 0 for h in links if h.resource is None]),
-        "Drives by a resource": (
-            RESOURCE,
-            [h.cause or 0 for h in links if h.resource is not None],
-        ),
+        "No slack": (STRONG, reasons.without_slack),
+        "Drives by a link": (PRECEDENCE, [task for task, r in links if r is None]),
+        "Drives by a resource": (RESOURCE, [task for task, r in links if r is not None]),
         "Selected": (SELECTED, [reasons.task]),
     }
+
+
+def task_colours(marks: Marks, tasks: Iterable[int]) -> list[str]:
+    """Return each task's colour. Where marks overlap, the later one wins."""
+    marked = {task: colour for colour, some in marks.values() for task in some}
+    return [marked.get(task, PLAIN) for task in tasks]
 
 
 def busiest_resources(plan: Plan, count: int = 4, reasons: Reasons | None = None) -> list[int]:
@@ -98,7 +101,6 @@ def _rows(plan: Plan, tasks: Sequence[int], reasons: Reasons | None) -> list[int
 
 def _bars(plan: Plan, rows: list[int], marks: Marks) -> dict[str, Any]:
     project, number = plan.project, plan.project.time.number
-    colours = {task: colour for colour, tasks in marks.values() for task in tasks}
     least = number(plan.makespan) / 300 or 0.01  # a milestone needs some width to be clicked
     notes = [
         f"<b>{plain(project.tasks[i].label)}</b><br>{project.time.moment(plan.starts[i])} to "
@@ -113,7 +115,7 @@ def _bars(plan: Plan, rows: list[int], marks: Marks) -> dict[str, Any]:
         "base": [number(plan.starts[i]) for i in rows],
         "x": [number(project.durations[i]) or least for i in rows],
         "width": 0.8 if len(rows) <= 250 else len(rows) / 250,
-        "marker": {"color": [colours.get(i, PLAIN) for i in rows], "line": {"width": 0}},
+        "marker": {"color": task_colours(marks, rows), "line": {"width": 0}},
         "customdata": rows,
         "hovertext": notes,
         "hoverinfo": "text",

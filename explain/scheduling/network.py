@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from explain.drawing import PLAIN, PRECEDENCE, RESOURCE, figure, plain
-from explain.scheduling.gantt import Marks
+from explain.scheduling.gantt import Marks, task_colours
 from explain.scheduling.plan import Plan
 from explain.scheduling.reasons import Reasons
 
@@ -29,7 +29,6 @@ def network(plan: Plan, reasons: Reasons, marks: Marks) -> go.Figure:
             continue
         if places[hold.cause][0] < places[hold.task][0]:
             edges[hold.cause, hold.task] = PRECEDENCE if hold.resource is None else RESOURCE
-    colours = {task: colour for colour, tasks in marks.values() for task in tasks}
     nodes = {
         "type": "scatter",
         "mode": "markers+text",
@@ -38,7 +37,7 @@ def network(plan: Plan, reasons: Reasons, marks: Marks) -> go.Figure:
         "text": [_wrapped(project.tasks[task].label) for task in places],
         "textposition": "bottom center",
         "textfont": {"size": 11},
-        "marker": {"size": 18, "color": [colours.get(task, PLAIN) for task in places]},
+        "marker": {"size": 18, "color": task_colours(marks, places)},
         "unselected": {"marker": {"opacity": 1}},
         "customdata": list(places),
         "hovertext": [plain(project.tasks[task].label) for task in places],

@@ -14,15 +14,18 @@ class Reasons:
     slack: Slack
     ordinary_float: int
     room_alone: int
+    without_slack: tuple[int, ...]  # all such tasks of the plan
 
 
 def reasons_for(plan: Plan, task: int) -> Reasons:
+    found = slacks(plan)
     return Reasons(
         task=task,
         chain=driving_chain(plan, task),
-        slack=slacks(plan)[task],
+        slack=found[task],
         ordinary_float=ordinary_floats(plan)[task],
         room_alone=room_alone(plan, task),
+        without_slack=tuple(i for i, slack in enumerate(found) if slack.ticks == 0),
     )
 
 

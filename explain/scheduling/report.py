@@ -9,7 +9,6 @@ from explain.scheduling.exports import plan_columns
 from explain.scheduling.gantt import busiest_resources, chain_marks, gantt
 from explain.scheduling.plan import Plan
 from explain.scheduling.reasons import last_task, reasons_for
-from explain.scheduling.slack import without_slack
 
 
 def report(project: Project, result: Result, costs: Costs | None) -> bytes:
@@ -21,7 +20,7 @@ def report(project: Project, result: Result, costs: Costs | None) -> bytes:
         page.figure(gantt(plan, resources=loads))
     else:
         reasons = reasons_for(plan, last_task(plan))
-        page.figure(gantt(plan, chain_marks(reasons, without_slack(plan)), loads, reasons))
+        page.figure(gantt(plan, chain_marks(reasons), loads, reasons))
         page.heading("What drives the end")
         page.text(words.why(plan, reasons.chain[0]))
         page.table(words.chain_table(plan, reasons.chain))

@@ -58,7 +58,3 @@ def room_alone(plan: Plan, task: int) -> int:
     limit = min([plan.makespan, *plan.starts[plan.project.successors[task]].tolist()])
     begins, _, _ = plan.shortages(task, finish, limit)
     return int(begins.min(initial=limit)) - finish
-
-
-def without_slack(plan: Plan) -> list[int]:
-    return [task for task, slack in enumerate(slacks(plan)) if slack.ticks == 0]

@@ -10,7 +10,6 @@ from explain.scheduling.gantt import busiest_resources, chain_marks, gantt
 from explain.scheduling.network import network
 from explain.scheduling.plan import Plan
 from explain.scheduling.reasons import Reasons, last_task, reasons_for
-from explain.scheduling.slack import without_slack
 from pages import show
 
 _VIEWS = ("All tasks", "Driving chain", "Around the task")
@@ -36,7 +35,7 @@ def plan_and_reasons(run_id: str, plan: Plan) -> None:
         )
         st.markdown(f"**The driving chain**{length}", help=_CHAIN_HELP)
         show.table(words.chain_table(plan, reasons.chain))
-        marks = chain_marks(reasons, without_slack(plan))
+        marks = chain_marks(reasons)
         st.markdown("**Before and after it**", help=_NETWORK_HELP)
         _clickable(network(plan, reasons, marks), "network", key)
     with left:

@@ -35,7 +35,7 @@ def test_a_huge_chart_is_thinned_out_and_says_so_but_keeps_the_selection():
 def test_the_network_shows_the_task_that_freed_the_resource():
     plan = Plan(lifts(), [4, 0, 4])
     reasons = reasons_for(plan, 0)
-    [nodes] = network(plan, reasons, chain_marks(reasons, [])).to_dict()["data"]
+    [nodes] = network(plan, reasons, chain_marks(reasons)).to_dict()["data"]
     assert dict(zip(nodes["customdata"], nodes["x"], strict=True)) == {0: 0, 1: -1}
 
 

@@ -2,14 +2,12 @@
 
 import heapq
 
-from core.scheduling.critical_path import earliest_starts, tails
 from core.scheduling.project import Project
 
 
 def lower_bound(project: Project) -> int:
     """Return the larger of the critical path and what the work on any one resource needs."""
-    heads, after = earliest_starts(project), tails(project)
-    bound = int((heads + project.durations).max())
+    heads, after, bound = project.earliest_starts, project.tails, project.critical_path
     for r in project.binding:
         capacity, (tasks, amounts) = project.resources[r].capacity, project.users[r]
         durations = project.durations[tasks].tolist()

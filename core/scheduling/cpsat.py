@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.budget import Budget
-from core.scheduling.critical_path import earliest_starts, tails
 from core.scheduling.project import Ints, Project
 
 # CP-SAT multiplies times by amounts and adds the products up, in 64 bits.
@@ -41,8 +40,8 @@ def fits(project: Project, makespan: int) -> bool:
 
 def whole(project: Project, low: int, high: int) -> Question:
     """Ask for any plan that ends by `high`. The answer's bound holds for the project."""
-    latest = high - tails(project) - project.durations
-    return Question(earliest_starts(project), latest, low, high)
+    latest = high - project.tails - project.durations
+    return Question(project.earliest_starts, latest, low, high)
 
 
 def window(project: Project, starts: Ints, first: int, count: int, low: int) -> Question:

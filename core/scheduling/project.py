@@ -98,6 +98,7 @@ class Project:
             replace(resource, capacity=min(MAX_AMOUNT, resource.capacity + more.get(r, 0)))
             for r, resource in enumerate(self.resources)
         )
+        _ = self.earliest_starts, self.tails  # cached first, so that all copies share them
         larger = copy.copy(self)  # it stays valid, and all that is cached stays true but `binding`
         vars(larger).update(resources=resources)
         vars(larger).pop("binding", None)
@@ -179,6 +180,28 @@ class Project:
             raise InputError(
                 f"These tasks wait for each other in a cycle: {cycle}. Remove one of these links."
             ) from None
+
+    @cached_property
+    def earliest_starts(self) -> Ints:
+        """The starts that links and releases alone allow, as if resources were unlimited."""
+        durations, starts = self.durations.tolist(), self.releases.tolist()
+        for i in self.order:
+            for before in self.predecessors[i]:
+                starts[i] = max(starts[i], starts[before] + durations[before])
+        return np.array(starts, np.int64)
+
+    @cached_property
+    def tails(self) -> Ints:
+        """For each task, the longest chain of work that must follow its finish."""
+        durations, tail = self.durations.tolist(), [0] * len(self.tasks)
+        for i in reversed(self.order):
+            for after in self.successors[i]:
+                tail[i] = max(tail[i], durations[after] + tail[after])
+        return np.array(tail, np.int64)
+
+    @property
+    def critical_path(self) -> int:
+        return self.makespan(self.earliest_starts)
 
     def by_time(self, times: Sequence[int] | Ints) -> Ints:
         """Sort the tasks by these times. Among equals, predecessors come first."""

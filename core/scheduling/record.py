@@ -5,7 +5,6 @@ from collections.abc import Callable
 from core.budget import Budget, Status
 from core.scheduling.bounds import lower_bound
 from core.scheduling.checker import violations
-from core.scheduling.critical_path import tails
 from core.scheduling.project import Ints, Project
 from core.scheduling.result import Point, Result
 from core.scheduling.search.decode import Builder
@@ -25,7 +24,7 @@ class Record:
     ) -> None:
         self.project, self.budget, self.deadline, self._report = project, budget, deadline, report
         self.builder = Builder(project)
-        self.starts = self.builder.starts(project.by_time(-tails(project)))
+        self.starts = self.builder.starts(project.by_time(-project.tails))
         self.makespan = self._rule_makespan = project.makespan(self.starts)
         self.bound = lower_bound(project)
         self.schedules = 1

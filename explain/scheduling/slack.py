@@ -8,7 +8,6 @@ resource is overloaded.
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from core.scheduling.critical_path import tails
 from explain.scheduling.plan import Plan
 
 
@@ -48,7 +47,7 @@ def slacks(plan: Plan) -> list[Slack]:
 
 def ordinary_floats(plan: Plan) -> list[int]:
     """Return the float that links alone would allow before the plan's end."""
-    floats: list[int] = (plan.makespan - tails(plan.project) - plan.finishes).tolist()
+    floats: list[int] = (plan.makespan - plan.project.tails - plan.finishes).tolist()
     return floats
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from core.budget import Budget, Cancelled, Status
-from core.scheduling.critical_path import critical_path_length
 from core.scheduling.project import MAX_AMOUNT, Project
 from core.scheduling.result import Result
 from core.scheduling.solve import solve
@@ -45,7 +44,7 @@ def resource_costs(
     if len(players) > MAX_PLAYERS:
         players[MAX_PLAYERS - 1 :] = [tuple(busiest[MAX_PLAYERS - 1 :])]
     return Costs(
-        critical_path=critical_path_length(project),
+        critical_path=project.critical_path,
         shares=_shares(again, players, best, placements // 2),
         sampled=is_sampled(len(players)),
         avoidable=result.makespan - best.makespan,

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import streamlit as st
 
 from core.errors import InputError
-from core.scheduling.critical_path import earliest_starts
 from core.scheduling.readers import SUFFIXES, Files, read_project
 from core.scheduling.samples import SAMPLES
 from core.scheduling.writer import project_files
@@ -68,7 +67,7 @@ def sidebar() -> Choice:
 def preview(files: Files) -> None:
     """Show the project with every task as early as its links allow."""
     project = read_project(files)
-    plan = Plan(project, earliest_starts(project).tolist())
+    plan = Plan(project, project.earliest_starts.tolist())
     show.title(project.name)
     length = f"With links alone, these {len(project.tasks):,} tasks take "
     length += project.time.text(plan.makespan)

@@ -58,6 +58,6 @@ class Scale:
         words = " ".join(Scale(unit=unit).text(count) for count, unit in counts if count)
         return "−" * (minutes < 0) + (words or "0")
 
-    def moment(self, steps: int) -> str:
+    def moment(self, steps: float) -> str:
         """Write a point in time, counted from the project's start: "day 12"."""
         return f"{self.unit} {Scale(self.decimals).text(steps)}"

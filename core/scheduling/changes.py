@@ -1,18 +1,29 @@
 """The changes that a planner tries on a project. Each says in a few words what it is."""
 
+import re
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
 from core.errors import InputError, quoted
-from core.scheduling.parts import Link, LinkType, Need, Task
+from core.scheduling.parts import Link, LinkType, Need, Outage, Task
 from core.scheduling.project import Project
 from core.scheduling.readers import read_project
+from core.scheduling.readers.cells import Names
 from core.scheduling.readers.choices import Choices
 from core.scheduling.readers.clock import tick_of
 from core.scheduling.readers.dates import is_date
 from core.scheduling.readers.own_plan import mode_named, worker_named
-from core.scheduling.writer import EDITABLE, Columns, setup_columns, table_files, task_columns
+from core.scheduling.writer import (
+    EDITABLE,
+    ESTIMATE_COLUMNS,
+    Columns,
+    setup_columns,
+    table_files,
+    task_columns,
+)
 
-_BY_MODE = ("mode", "resources", "skills", "calendar", "workers")
+_NUMBER = r"[0-9]{1,12}(\.[0-9]{1,6})?"
+_BY_MODE = ("mode", "resources", "skills", "calendar", "workers", *ESTIMATE_COLUMNS)
 
 
 def asked(
@@ -128,6 +139,30 @@ def pair_in(text: str, example: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
+def with_outages(project: Project, text: str) -> Project:
+    """Add outages as typed: "Crane=40/4; Fitters=60/8/2". Times are in the project's unit."""
+    resources, workers = list(project.resources), list(project.workers)
+    names = Names([each.name for each in resources] + [one.name for one in workers])
+    for item in filter(str.strip, text.split(";")):
+        written, value = pair_in(item, "Crane=40/4")
+        if (name := names.find(written)) is None:
+            some = ", ".join(list(names.names)[:8])
+            raise InputError(f"There is no resource or worker {quoted(written)}. Use {some}.")
+        if not re.fullmatch(rf"{_NUMBER}/{_NUMBER}(/{_NUMBER})?", value := value.replace(" ", "")):
+            raise InputError(
+                f"The outages of {name} are {quoted(value)}. Write two numbers, as 40/4."
+            )
+        every, lasts, *units = map(Decimal, value.split("/"))
+        unit = project.time.steps_per_unit
+        outage = Outage(float(every * unit), float(lasts * unit))
+        for r, each in enumerate(resources):
+            if each.name == name:
+                amount = max(1, each.scale.steps(units[0])) if units else 0
+                resources[r] = replace(each, outage=replace(outage, amount=amount))
+        workers = [replace(one, outage=outage) if one.name == name else one for one in workers]
+    return replace(project, resources=tuple(resources), workers=tuple(workers)) if text else project
+
+
 def edited(project: Project, edits: Edits) -> Project:
     tasks, setup = task_columns(project, blank=EDITABLE), setup_columns(project)
     for text in edits.cells:
@@ -142,11 +177,8 @@ def edited(project: Project, edits: Edits) -> Project:
             raise InputError(
                 f"There is no column {quoted(column)}. Use duration, {', '.join(list(tasks)[1:])}."
             )
-        mode = (
-            project.tasks[project.position(key)].planned_mode
-            if column in _BY_MODE or column.startswith("duration")
-            else 0
-        )
+        task = project.tasks[project.position(key)]
+        mode = task.planned_mode if column in _BY_MODE or column.startswith("duration") else 0
         tasks[column][tasks["id"].index(key) + mode] = value
     for text in edits.workers:
         name, skills = pair_in(text, "Welder 4=welding:2")

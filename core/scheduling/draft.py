@@ -9,7 +9,7 @@ from typing import Any
 from core.scale import MAX_DECIMALS, Scale
 from core.scheduling.calendars import Calendar, day_spans, timeline_of
 from core.scheduling.limits import check_size
-from core.scheduling.parts import ALWAYS, MOMENTS, Link, Resource, Task, Worker
+from core.scheduling.parts import ALWAYS, MOMENTS, Link, Outage, Resource, Task, Worker
 from core.scheduling.project import Project
 
 _NAMED = 8  # of the things in a note
@@ -83,6 +83,11 @@ class Draft:
         self.refine(-spare)
         return self._project(Scale(MAX_DECIMALS - spare, unit), None)
 
+    def finer(self, project: Project, decimals: int) -> Project:
+        """Finish a draft of an undated project, with more decimals than that has."""
+        self.refine(decimals)
+        return self._project(replace(project.time, decimals=project.time.decimals + decimals), None)
+
     def dated(self, start: datetime, time: Scale) -> Project:
         """Finish a project whose moments are minutes on the wall clock, from the start."""
         modes = (mode for task in self.tasks for mode in task.modes if mode.duration)
@@ -122,6 +127,13 @@ class Draft:
         ]
 
     def _retime(self, moment: Callable[[int], int], span: Callable[[int], int]) -> None:
+        def mean(length: float) -> float:
+            """Convert a length that need not be whole."""
+            return float(span(round(length * 10**MAX_DECIMALS)) / 10**MAX_DECIMALS)
+
+        def stops(outage: Outage | None) -> Outage | None:
+            return outage and Outage(mean(outage.every), mean(outage.lasts), outage.amount)
+
         self.status = moment(self.status)
         self.tasks = [task.retimed(moment, span) for task in self.tasks]
         for k, link in enumerate(self.links):
@@ -134,7 +146,9 @@ class Draft:
         for w, one in enumerate(self.workers):
             spans = ((moment(first), moment(last)) for first, last in one.absences)
             self.workers[w] = replace(
-                one, absences=tuple(each for each in spans if each[0] != each[1])
+                one,
+                absences=tuple(each for each in spans if each[0] != each[1]),
+                outage=stops(one.outage),
             )
         for r, resource in enumerate(self.resources):
             steps = {0: resource.capacity} | {
@@ -145,7 +159,9 @@ class Draft:
                 for old, pair in zip(steps.values(), list(steps.items())[1:], strict=False)
                 if pair[1] != old
             ]
-            self.resources[r] = replace(resource, capacity=steps[0], changes=tuple(changes))
+            self.resources[r] = replace(
+                resource, capacity=steps[0], changes=tuple(changes), outage=stops(resource.outage)
+            )
 
     def _project(self, time: Scale, start: datetime | None) -> Project:
         for opening, named in self._remarks.items():

@@ -9,6 +9,8 @@ MAX_WORKERS = 1_000
 MAX_CALENDARS = 500
 MAX_MODES = 100
 MAX_NEEDS = 10
+MAX_DOWN = 10  # an outage's length, in times between outages
+MAX_OUTAGES = 10_000
 MAX_PRIORITY = 1_000
 # Times and amounts stay exact in a browser's floating point, and their sums fit in 64 bits.
 MAX_TICKS = 10**14

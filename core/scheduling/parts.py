@@ -20,6 +20,37 @@ class Kind(StrEnum):
     BALANCE = "balance"  # tipped either way as a task starts, at most by the capacity
 
 
+class Shape(StrEnum):
+    """How durations spread between three points."""
+
+    TRIANGULAR = "triangular"
+    PERT = "pert"
+    UNIFORM = "uniform"
+    LOGNORMAL = "lognormal"  # the points are passed in 10%, 50% and 90% of cases
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """The optimistic, most likely and pessimistic duration, as multiples of the planned one."""
+
+    low: float
+    likely: float
+    high: float
+    shape: Shape = Shape.TRIANGULAR
+
+    def scaled(self, factor: float) -> "Estimate":
+        return Estimate(self.low * factor, self.likely * factor, self.high * factor, self.shape)
+
+
+@dataclass(frozen=True)
+class Outage:
+    """Unplanned stops, with the mean time between two and their mean length. 0 stops all units."""
+
+    every: float
+    lasts: float
+    amount: int = 0
+
+
 @dataclass(frozen=True)
 class Resource:
     """A crew, machine, space, stock or balance. `changes` are times and new capacities."""
@@ -29,6 +60,7 @@ class Resource:
     scale: Scale = Scale()
     kind: Kind = Kind.RENEWABLE
     changes: tuple[tuple[int, int], ...] = ()
+    outage: Outage | None = None
 
     @property
     def capacities(self) -> list[int]:
@@ -73,6 +105,7 @@ class Worker:
     skills: tuple[tuple[str, int], ...] = ()
     absences: tuple[tuple[int, int], ...] = ()
     calendar: int = ALWAYS
+    outage: Outage | None = None
 
     def meets(self, need: Need) -> bool:
         named = need.skill in ("", self.name)
@@ -88,11 +121,12 @@ class Mode:
     needs: tuple[Need, ...] = ()
     calendar: int = 0
     name: str = ""
+    estimate: Estimate | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """A piece of work. Its own duration, demands, needs and calendar are its first mode.
+    """A piece of work. Its own duration, demands, needs, calendar and estimate are its first mode.
 
     `due` may be missed, at a cost of `priority` for each tick. The other dates must hold.
     `planned` is the start in an earlier plan. A task that has `started` and not `finished` has
@@ -121,6 +155,7 @@ class Task:
     started: int | None = None
     finished: int | None = None
     remaining: int | None = None
+    estimate: Estimate | None = None
 
     @property
     def label(self) -> str:
@@ -131,7 +166,9 @@ class Task:
 
     @property
     def modes(self) -> tuple[Mode, ...]:
-        first = Mode(self.duration, self.demands, self.needs, self.calendar, self.mode_name)
+        first = Mode(
+            self.duration, self.demands, self.needs, self.calendar, self.mode_name, self.estimate
+        )
         return first, *self.other_modes
 
     def with_modes(self, first: Mode, *others: Mode) -> "Task":
@@ -142,6 +179,7 @@ class Task:
             needs=first.needs,
             calendar=first.calendar,
             mode_name=first.name,
+            estimate=first.estimate,
             other_modes=others,
         )
 
@@ -149,7 +187,8 @@ class Task:
         """Convert its points in time, and its lengths of time."""
         times: dict[str, Any] = {name: moment(t) for name in MOMENTS if (t := getattr(self, name))}
         others = tuple(
-            Mode(span(m.duration), m.demands, m.needs, m.calendar, m.name) for m in self.other_modes
+            Mode(span(m.duration), m.demands, m.needs, m.calendar, m.name, m.estimate)
+            for m in self.other_modes
         )
         left = self.remaining and span(self.remaining)
         return replace(

@@ -9,6 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
+from core.arrays import Floats
 from core.errors import InputError, quoted
 from core.scale import Scale
 from core.scheduling import extent, soundness, timing
@@ -86,10 +87,17 @@ class Project:
     def makespan(self, starts: Sequence[int] | Ints, modes: Sequence[int] = ()) -> int:
         return int(self.finishes(starts, modes).max())
 
-    def by_time(self, times: Sequence[int] | Ints) -> Ints:
+    def by_time(self, times: Sequence[float] | Ints | Floats) -> Ints:
         """Sort the tasks by these times. Among equals, predecessors come first."""
         order = np.array(self.order)
         return np.asarray(order[np.argsort(np.asarray(times)[order], kind="stable")])
+
+    def by_need(self, keys: Sequence[int] | Ints) -> Ints:
+        """Sort the tasks by any keys. A task is needed as soon as its first follower."""
+        own = np.asarray(keys).tolist()
+        for i in reversed(self.order):
+            own[i] = min([own[i], *(own[after] for after in self.successors[i])])
+        return self.by_time(own)
 
     def away(self, worker: int, calendar: int) -> Ints:
         """Return the spans in which the worker misses all of this calendar's working time."""
@@ -215,6 +223,10 @@ class Project:
     def tracked(self) -> bool:
         """Whether work has begun."""
         return bool(self.status) or any(task.started is not None for task in self.tasks)
+
+    @cached_property
+    def estimated(self) -> bool:
+        return any(mode.estimate for task in self.tasks for mode in task.modes)
 
     @cached_property
     def pauses(self) -> bool:

@@ -1,15 +1,18 @@
 """Generated projects that read like real work. A seed varies their durations."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.scale import Scale
 from core.scheduling.generator import GENERATED
 from core.scheduling.hangar import hangar_check
-from core.scheduling.parts import Demand, Link, Resource, Task
+from core.scheduling.parts import Demand, Estimate, Link, Outage, Resource, Task
 from core.scheduling.project import Project
+
+_USUAL, _REWORK = Estimate(0.8, 1, 1.25), Estimate(0.8, 1, 1.8)
+_FICKLE = ("Rivet", "Leak-test", "Test")
 
 
 class _Draft:
@@ -41,7 +44,13 @@ def wing_assembly(seed: int = 1) -> Project:
     kit = draft.add("Receive and check the kit", 4, [], {"Inspectors": 1})
     wings = [_wing(draft, side, kit) for side in ("left", "right")]
     draft.add("Sign off the wing set", 3, wings, {"Inspectors": 1})
-    return draft.project("Wing assembly", "hour")
+    project = draft.project("Wing assembly", "hour")
+    tasks = (
+        replace(t, estimate=_REWORK if t.name.startswith(_FICKLE) else _USUAL)
+        for t in project.tasks
+    )
+    crane = replace(project.resources[-1], outage=Outage(40, 3))
+    return replace(project, tasks=tuple(tasks), resources=(*project.resources[:-1], crane))
 
 
 def _wing(draft: _Draft, side: str, kit: int) -> int:

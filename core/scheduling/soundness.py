@@ -8,13 +8,15 @@ from core.scheduling.calendars import MAX_YEARS
 from core.scheduling.extent import serial_length_of
 from core.scheduling.limits import (
     MAX_AMOUNT,
+    MAX_DOWN,
     MAX_MODES,
     MAX_NEEDS,
+    MAX_OUTAGES,
     MAX_PRIORITY,
     MAX_TICKS,
     check_size,
 )
-from core.scheduling.parts import MOMENTS, Kind, Mode, Task
+from core.scheduling.parts import MOMENTS, Kind, Mode, Resource, Task, Worker
 
 if TYPE_CHECKING:
     from core.scheduling.project import Project
@@ -28,6 +30,7 @@ def check(project: "Project") -> None:
     for task in project.tasks:
         _task(project, task)
     _links(project)
+    _outages(project)
     for task, modes, usable in zip(project.tasks, project.modes, project.usable, strict=True):
         if not usable:
             which = f"No mode of {task.label} can be used. " * (len(modes) > 1)
@@ -143,6 +146,28 @@ def _links(project: "Project") -> None:
         if link.max_lag is not None and link.before == link.after:
             raise InputError(
                 f"There is a link from {tasks[link.after].label} to itself. Remove it."
+            )
+
+
+def _outages(project: "Project") -> None:
+    for resource in project.resources:
+        if resource.outage and resource.kind is not Kind.RENEWABLE:
+            raise InputError(
+                f"Only a renewable resource has outages. Remove those of {resource.name}."
+            )
+    supplies: list[Resource | Worker] = [*project.resources, *project.workers]
+    for each in supplies:
+        if (outage := each.outage) is None:
+            continue
+        if not 0 < outage.lasts <= MAX_DOWN * outage.every or outage.every > MAX_TICKS:
+            raise InputError(
+                f"The outages of {each.name} must last over 0, and at most {MAX_DOWN} times as "
+                "long as the time between them. Correct both."
+            )
+        if outage.every * MAX_OUTAGES < serial_length_of(project):
+            raise InputError(
+                f"{each.name} would fail over {MAX_OUTAGES:,} times in this project, which is the "
+                "limit. Lower its capacity instead."
             )
 
 

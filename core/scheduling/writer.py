@@ -5,8 +5,9 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
 
+from core.scale import Scale
 from core.scheduling.calendars import Calendar, Spans
-from core.scheduling.parts import ALWAYS, DATES, Kind, Link, Mode, Need, Task
+from core.scheduling.parts import ALWAYS, DATES, Kind, Link, Mode, Need, Outage, Shape, Task
 from core.scheduling.project import Project
 from core.scheduling.readers import SETUP
 from core.scheduling.readers.calendar_tables import WEEKDAYS
@@ -17,7 +18,11 @@ from core.tables import write_columns, write_sections
 
 Columns = dict[str, list[object]]
 _FINISHES = ("finish_from", "deadline", "due")
-EDITABLE = (*DATES, "priority", "actual_start", "actual_finish", "remaining", "from", "absent")
+ESTIMATE_COLUMNS = ("optimistic", "most_likely", "pessimistic", "distribution")
+EDITABLE = (
+    *(*DATES, "priority", "actual_start", "actual_finish", "remaining", *ESTIMATE_COLUMNS),
+    *("from", "absent", "outage_every", "outage_lasts", "outage_units"),
+)
 _ALWAYS_THERE = ("id", "name", "predecessors", "resources", "capacity", "worker", "skills")
 
 
@@ -112,7 +117,35 @@ def _mode_cells(project: Project, task: Task, k: int, mode: Mode, links: str) ->
         "resources": ";".join(demands_text(project, mode)),
         "skills": ";".join(map(need_text, mode.needs)),
         "calendar": project.calendars[mode.calendar].name if len(project.calendars) > 1 else "",
+    } | _estimate_cells(project, mode)
+
+
+def _estimate_cells(project: Project, mode: Mode) -> dict[str, object]:
+    if (estimate := mode.estimate) is None:
+        return dict.fromkeys(ESTIMATE_COLUMNS, "")
+    points = (estimate.low, estimate.likely, estimate.high)
+    lengths: list[object] = [
+        round(project.time.number(point * mode.duration), 6) for point in points
+    ]
+    if project.start and any(round(point * mode.duration, 4) % 1 for point in points):
+        lengths = [f"{digits(100.0 * point)}%" for point in points]  # no whole minutes
+    shape = "" if estimate.shape is Shape.TRIANGULAR else estimate.shape.value
+    return dict(zip(ESTIMATE_COLUMNS, (*lengths, shape), strict=True))
+
+
+def _outage_cells(
+    project: Project, outage: Outage | None, scale: Scale | None = None
+) -> dict[str, object]:
+    number = project.time.number
+    cells: dict[str, object] = {
+        "outage_every": number(outage.every) if outage else "",
+        "outage_lasts": number(outage.lasts) if outage else "",
     }
+    return (
+        cells | {"outage_units": scale.number(outage.amount) or "" if outage else ""}
+        if scale
+        else cells
+    )
 
 
 def _task_cells(project: Project, task: Task) -> dict[str, object]:
@@ -158,6 +191,7 @@ def setup_columns(project: Project, blank: Sequence[str] = ()) -> dict[str, Colu
             "kind": "" if each.kind is Kind.RENEWABLE else each.kind.value,
             "from": moment(project, time or None),
         }
+        | _outage_cells(project, None if time else each.outage, each.scale)
         for each in project.resources
         for time, capacity in ((0, each.capacity), *each.changes)
     ]
@@ -172,6 +206,7 @@ def setup_columns(project: Project, blank: Sequence[str] = ()) -> dict[str, Colu
                 f"{_end(project, a, False)}..{_end(project, b, True)}" for a, b in one.absences
             ),
         }
+        | _outage_cells(project, one.outage)
         for one in project.workers
     ]
     settings: dict[str, object] = {

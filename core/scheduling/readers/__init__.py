@@ -39,7 +39,7 @@ def files_at(path: Path, capacities: Path | None = None) -> dict[str, bytes]:
     if path.suffix.lower() in TABLES:
         found = {
             part: _beside(path, part)
-            for part in (SETUP, "resources", "workers", "calendars", "project")
+            for part in (SETUP, "resources", "workers", "calendars", "project", "estimates")
         }
         found = {SETUP: found[SETUP]} if found[SETUP] and not capacities else found | {SETUP: None}
         found["resources"] = capacities or found.get("resources")

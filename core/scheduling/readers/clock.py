@@ -152,6 +152,11 @@ class Clock:
 
 def tick_of(project: Project, text: str, what: str, evening: bool = False) -> int:
     """Read a moment that a user typed about a project: a date, or a number in its unit."""
+    return int(exact_tick_of(project, text, what, evening))
+
+
+def exact_tick_of(project: Project, text: str, what: str, evening: bool = False) -> float:
+    """It may lie between two ticks."""
     if is_date(text):
         if project.timeline is None:
             raise InputError(
@@ -164,4 +169,4 @@ def tick_of(project: Project, text: str, what: str, evening: bool = False) -> in
             f"{what} is {quoted(text)}. Write a number{' or a date' * bool(project.start)}."
         )
     steps = Decimal(text) * project.time.steps_per_unit
-    return min(round(steps) if project.start else int(steps), 2 * MAX_TICKS)
+    return min(round(steps) if project.start else float(steps), 2 * MAX_TICKS)

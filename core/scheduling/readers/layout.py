@@ -8,6 +8,7 @@ from core.errors import InputError, located, quoted
 from core.scheduling.readers.calendar_tables import AGENDA_HEADINGS, CALENDAR_HEADINGS
 from core.scheduling.readers.choices import Choices, Files
 from core.scheduling.readers.clock import UNIT
+from core.scheduling.readers.estimates import ESTIMATE_HEADINGS
 from core.scheduling.readers.supplies import CAPACITY_HEADINGS, WORKER_HEADINGS
 from core.tables import Headings, Sheet, Table, sheets_of, simplified, table_in, top_rows
 
@@ -53,12 +54,17 @@ TASK_HEADINGS = (
     }
     | PLAN_HEADINGS
     | PROGRESS_HEADINGS
+    | ESTIMATE_HEADINGS
 )
 _OTHERS: dict[str, tuple[Headings, tuple[str, ...]]] = {
     "capacities": (CAPACITY_HEADINGS, ("capacity", "name")),
     "workers": (WORKER_HEADINGS, ("worker", "skills")),
     "calendars": (CALENDAR_HEADINGS, ("calendar", "days", "hours")),
     "agenda": (AGENDA_HEADINGS, ("hours", "days")),
+    "estimates": (
+        ESTIMATE_HEADINGS | {"id": PROGRESS_HEADINGS["id"], "description": "description"},
+        ("id", "optimistic", "pessimistic"),
+    ),
     "settings": ({"setting": "setting", "value": "value"}, ("setting", "value")),
 }
 
@@ -145,7 +151,7 @@ def find_layout(files: Files, choices: Choices) -> Layout:
         if heading and column not in table.columns:
             raise InputError(f"{source.place}: No column is headed {quoted(heading)}. Correct it.")
     if choices.progress:
-        tracked = _named(sources, choices.progress)
+        tracked = named_source(sources, choices.progress)
         if not (progress := tracked.table(PROGRESS_HEADINGS, ("id", "started"))):
             raise InputError(
                 f"{tracked.place}: No row has the headings id and actual start. Add them."
@@ -177,7 +183,7 @@ def find_tasks(sources: list[Source], choices: Choices) -> tuple[Source, Table]:
     """Take the sheet that the user names, or else the only one with tasks, or with links."""
     headings, among = (
         task_headings(choices),
-        [_named(sources, choices.sheet)] if choices.sheet else sources,
+        [named_source(sources, choices.sheet)] if choices.sheet else sources,
     )
     found = [(each, table) for each in among if (table := each.table(headings, ("id", "duration")))]
     linked = [(each, table) for each, table in found if "predecessors" in table.columns]
@@ -192,7 +198,7 @@ def find_tasks(sources: list[Source], choices: Choices) -> tuple[Source, Table]:
     )
 
 
-def _named(sources: list[Source], name: str) -> Source:
+def named_source(sources: list[Source], name: str) -> Source:
     for source in sources:
         if source.name.casefold() == name.casefold():
             return source

@@ -6,11 +6,12 @@ from decimal import Decimal
 from core.errors import InputError, located, quoted
 from core.scheduling.draft import Draft
 from core.scheduling.limits import check_size
-from core.scheduling.parts import ALWAYS, Kind, Worker
+from core.scheduling.parts import ALWAYS, Kind, Outage, Worker
 from core.scheduling.readers.calendar_tables import span_in
 from core.scheduling.readers.cells import NOTHING, Names, amount_in, skills_in
 from core.scheduling.readers.clock import Clock
 from core.scheduling.readers.dates import is_date
+from core.scheduling.readers.estimates import OUTAGE_HEADINGS, outage_in
 from core.tables import Table
 
 CAPACITY_HEADINGS = {
@@ -19,13 +20,13 @@ CAPACITY_HEADINGS = {
     "renewable": "renewable",
     "kind": "kind|type",
     "from": "from",
-}
+} | OUTAGE_HEADINGS
 WORKER_HEADINGS = {
     "worker": "worker|worker name|technician|person",
     "skills": "skills?|certificates?",
     "shift": "shift|calendar",
     "absent": "absent|absences?|away|unavailable",
-}
+} | OUTAGE_HEADINGS
 _YES, _NO = ("", "1", "true", "yes", "y"), ("0", "false", "no", "n")
 _KINDS = {kind.value: kind for kind in Kind} | dict.fromkeys(
     ("nonrenewable", "non-renewable"), Kind.CONSUMABLE
@@ -38,6 +39,8 @@ class Supply:
 
     kind: Kind = Kind.RENEWABLE
     steps: dict[int, Decimal] = field(default_factory=dict)
+    outage: Outage | None = None
+    lost: Decimal = Decimal(0)  # in an outage
 
 
 def read_capacities(table: Table, clock: Clock, draft: Draft) -> dict[str, Supply | None]:
@@ -69,6 +72,9 @@ def read_capacities(table: Table, clock: Clock, draft: Draft) -> dict[str, Suppl
             else:
                 supplies[name] = supply = known or Supply(kind)
                 supply.steps[moment] = amount_in(table, capacity, f"The capacity of {name}")
+                supply.outage = outage_in(table, row, clock, name) or supply.outage
+                if (lost := table.cell(row, "outage_units")).casefold() not in NOTHING:
+                    supply.lost = amount_in(table, lost, f"What an outage takes of {name}")
         check_size(resources=len(supplies))
     draft.remark("These columns of the capacities were not used", *table.others().values())
     return supplies
@@ -93,7 +99,8 @@ def read_workers(table: Table, clock: Clock, draft: Draft, calendars: dict[str, 
                 if part.casefold() not in NOTHING
             ]
             calendar = calendar_named(shift, calendars) if shift else ALWAYS
-            draft.workers.append(Worker(name, tuple(skills.items()), tuple(away), calendar))
+            outage = outage_in(table, row, clock, name)
+            draft.workers.append(Worker(name, tuple(skills.items()), tuple(away), calendar, outage))
     draft.remark("These columns of the workers were not used", *table.others().values())
 
 

@@ -27,6 +27,7 @@ from core.scheduling.readers.cells import (
 from core.scheduling.readers.choices import MissingCapacities
 from core.scheduling.readers.clock import Clock, is_elapsed
 from core.scheduling.readers.dates import is_date
+from core.scheduling.readers.estimates import ESTIMATE_HEADINGS, estimate_in
 from core.scheduling.readers.outline import Outline
 from core.scheduling.readers.supplies import Supply, calendar_named
 from core.tables import Table, simplified
@@ -87,6 +88,7 @@ class TaskReader:
             and (column in ("id", "duration", "name") or not self._known.find(table.header[k]))
         }
         self._table = replace(table, columns=kept)
+        self._estimated = bool(kept.keys() & ESTIMATE_HEADINGS.keys())
         others = self._table.others()
         self._wide = {
             k: found for k, heading in others.items() if (found := self._known.find(heading))
@@ -166,7 +168,14 @@ class TaskReader:
                 first, largest = self._missing.get(name, (number, amount))
                 self._missing[name] = first, max(largest, amount)
         calendar = self._calendar(table.cell(row, "calendar"), text)
-        return Mode(duration, (), tuple(needs), calendar, table.cell(row, "mode")), amounts
+        estimate = (
+            estimate_in(table, row, self._clock, self._draft, task, duration)
+            if self._estimated
+            else None
+        )
+        return Mode(
+            duration, (), tuple(needs), calendar, table.cell(row, "mode"), estimate
+        ), amounts
 
     def _read_amount(self, name: str, text: str) -> Decimal:
         signed = (supply := self._supplies.get(name)) is not None and supply.kind is Kind.BALANCE
@@ -193,7 +202,9 @@ class TaskReader:
 
     def _add_resources(self, entries: dict[str, _Entry]) -> None:
         values = {
-            name: set(supply.steps.values()) for name, supply in self._supplies.items() if supply
+            name: {*supply.steps.values(), supply.lost}
+            for name, supply in self._supplies.items()
+            if supply
         }
         for _, amounts in (mode for entry in entries.values() for mode in entry.modes):
             for name in amounts.keys() & values.keys():
@@ -204,8 +215,9 @@ class TaskReader:
                 scale = Scale.fitting(values[name])
                 steps = {time: scale.steps(amount) for time, amount in sorted(supply.steps.items())}
                 first = steps.pop(0, 0)
+                outage = supply.outage and replace(supply.outage, amount=scale.steps(supply.lost))
                 self._draft.resources.append(
-                    Resource(name, first, scale, supply.kind, tuple(steps.items()))
+                    Resource(name, first, scale, supply.kind, tuple(steps.items()), outage)
                 )
 
     def _task(
@@ -223,7 +235,7 @@ class TaskReader:
             values |= self._dates(row, key, len(modes))
             name = "" if mode.name == str(len(modes) + 1) else mode.name
             modes += self._by_shift(
-                Mode(mode.duration, demands, mode.needs, mode.calendar, name),
+                Mode(mode.duration, demands, mode.needs, mode.calendar, name, mode.estimate),
                 table.cell(row, "calendar"),
             )
         if (priority := table.cell(first, "priority").casefold()) not in NOTHING:
@@ -244,6 +256,7 @@ class TaskReader:
             mode_name=own.name,
             other_modes=tuple(modes[1:]),
             group=group,
+            estimate=own.estimate,
             **values,
         )
 
@@ -283,10 +296,7 @@ class TaskReader:
             if len(shifts) > 1
             else [mode.name]
         )
-        return [
-            Mode(mode.duration, mode.demands, mode.needs, k, name)
-            for k, name in zip(shifts, names, strict=True)
-        ]
+        return [replace(mode, calendar=k, name=name) for k, name in zip(shifts, names, strict=True)]
 
     def _tie(self, befores: list[int], afters: list[int], link: WrittenLink, task: str) -> None:
         what = f"A lag of task {task}"

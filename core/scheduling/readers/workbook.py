@@ -17,6 +17,7 @@ from core.scheduling.readers.cells import amount_in
 from core.scheduling.readers.choices import Choices, Files
 from core.scheduling.readers.clock import UNITS, Clock, unit_of, units_in
 from core.scheduling.readers.dates import Dates, is_date, minutes_between
+from core.scheduling.readers.estimates import read_estimates
 from core.scheduling.readers.layout import Layout, find_layout
 from core.scheduling.readers.progress import read_progress
 from core.scheduling.readers.supplies import Supply, read_capacities, read_workers
@@ -58,6 +59,8 @@ def read_tables(files: Files, choices: Choices) -> Project:
             read_workers(layout.tables["workers"][1], clock, draft, calendars)
     with located(source.place):
         TaskReader(table, clock, draft, supplies, calendars).read()
+    if "estimates" in layout.tables:
+        read_estimates(layout.tables["estimates"][1], clock, draft)
     tracked, progress = layout.tables.get("progress", (source, table))
     with located(tracked.place):
         read_progress(progress, clock, draft, choices.status_date)

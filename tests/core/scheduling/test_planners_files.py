@@ -135,7 +135,7 @@ def test_the_spreadsheet_has_summaries_a_calendar_and_progress(data):
     assert (len(project.tasks), task.group) == (49, ("PROJECT CLAEYS-VERHELST", "preparation"))
     assert (project.time.text(task.duration), task.demands[0].amount) == ("30 days", 4)
     assert project.when(project.earliest[0, project.position("6")]) == "Mon 30 Oct 2006 08:00"
-    assert any("These sheets were not used: Risk Analysis" in note for note in project.notes)
+    assert any("These sheets were not used: Project Control" in note for note in project.notes)
     tracked = read_project(files, Choices(progress="TP2"))
     assert sum(task.finished is not None for task in tracked.tasks) == 6
     assert tracked.when(tracked.status, True) == "Thu 8 Feb 2007 17:00"

@@ -13,6 +13,12 @@ from core.scheduling.search.general.builder import GeneralBuilder
 _REPORT_SECONDS = 0.25
 
 
+def builder_for(project: Project, goal: Goal, deadline: int | None = None) -> Builder:
+    if project.plain and goal.end_only:
+        return PlainBuilder(project)
+    return GeneralBuilder(project, goal, None if goal.end_only else deadline)
+
+
 class Record:
     """Starts from the plan of the latest-finish rule: the longest chain of followers goes first.
 
@@ -30,13 +36,10 @@ class Record:
     ) -> None:
         self.project, self.budget, self.deadline, self._report = project, budget, deadline, report
         self.goal = goal = Goal(project, objective)
-        self.builder: Builder = (
-            PlainBuilder(project)
-            if project.plain and goal.end_only
-            else GeneralBuilder(project, goal, None if goal.end_only else deadline)
-        )
+        self.builder = builder_for(project, goal, deadline)
         self.plan: Schedule | None = None
         self.start_from: Schedule | None = None
+        self.note = ""
         self.ceiling = goal.ceiling(project.horizon) + project.tick  # dearer than any plan
         self.cost, self.makespan, self.schedules, self.enough = self.ceiling, 0, 1, False
         self.shortest = lower_bound(project)
@@ -113,6 +116,7 @@ class Record:
             modes=plan.modes,
             crews=plan.crews,
             objective="end" if self.goal.end_only else self.goal.objective,
+            note=self.note,
         )
 
     def _works(self, plan: Schedule) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from core.budget import Budget
 from core.scheduling.project import Project
@@ -19,12 +20,24 @@ def replan(
     deadline: int | None = None,
     objective: Objective = "balanced",
     report: Callable[[Result], None] | None = None,
+    weights: Path | None = None,
 ) -> Result:
     goal = Goal(project, objective)
     if goal.moved or not goal.planned.size:
-        return solve(project, budget, seed, method, deadline, report=report, objective=objective)
+        return solve(
+            project,
+            budget,
+            seed,
+            method,
+            deadline,
+            report=report,
+            objective=objective,
+            weights=weights,
+        )
     first = Budget(_FIRST_SHARE * budget.seconds_left(), budget.iterations, budget.cancelled)
-    best = solve(project, first, seed, method, deadline, report=report, objective=objective)
+    best = solve(
+        project, first, seed, method, deadline, report=report, objective=objective, weights=weights
+    )
     if not best.answered:
         return best
     tasks, finishes = list(project.tasks), project.finishes(best.starts, best.modes).tolist()
@@ -34,7 +47,15 @@ def replan(
     seconds = min(budget.seconds_left(), (1 - _FIRST_SHARE) * budget.seconds)
     second = Budget(max(seconds, 1e-3), budget.iterations, budget.cancelled)
     held = replace(project, tasks=tuple(tasks))
-    calm = solve(held, second, seed, method, best.makespan, best.schedule, objective="steady")
+    calm = solve(
+        held,
+        second,
+        seed,
+        "auto" if method.startswith("gnn") else method,
+        best.makespan,
+        best.schedule,
+        objective="steady",
+    )
     if not calm.answered:
         return best
     return replace(

@@ -101,6 +101,24 @@ class Point:
 
 
 @dataclass(frozen=True)
+class Promise:
+    """How surely a plan meets a date, in scenarios that it was not chosen on.
+
+    `order` and `reserved` are the list by which the `policy` starts tasks. `date` is the earliest
+    that it keeps with the `confidence`, and `least` a lower bound on the chance of the deadline.
+    """
+
+    policy: str
+    confidence: float
+    scenarios: int
+    date: float
+    hits: int
+    least: float
+    order: tuple[int, ...]
+    reserved: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Result:
     """A plan and what is known about it. Times are in the project's ticks.
 
@@ -124,6 +142,8 @@ class Result:
     modes: tuple[int, ...] = ()
     crews: tuple[tuple[int, ...], ...] = ()
     objective: Objective = "end"
+    promise: Promise | None = None
+    note: str = ""  # why another method ran than the one that was asked for
 
     @property
     def answered(self) -> bool:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
 
 import numpy as np
@@ -14,6 +16,8 @@ from core.scheduling.checker import violations
 from core.scheduling.exact import cpsat
 from core.scheduling.exact.assistant import Assistant, nominal_seconds
 from core.scheduling.generator import random_project
+from core.scheduling.learned.plans import TRIES, decoded, network_times
+from core.scheduling.learned.scope import unfamiliar
 from core.scheduling.project import Project
 from core.scheduling.record import Record
 from core.scheduling.result import Objective, Result, Schedule, as_planned
@@ -32,20 +36,29 @@ def solve(
     report: Callable[[Result], None] | None = None,
     objective: Objective = "auto",
     any_plan: bool = False,
+    weights: Path | None = None,
 ) -> Result:
     """Find a good plan or, with `any_plan`, stop at the first. `report` gets each better one.
 
     The search starts from `start_from`, or else from the project's planned times. If that plan
-    works, the result is no worse.
+    works, the result is no worse. A method that begins with gnn starts from the plan of the network
+    with these `weights`.
     """
     record = Record(project, budget, deadline, report, objective)
     record.enough = any_plan
     if method != "rule":
         record.start_from = start_from or as_planned(project)
         record.offer(record.start_from, doubtful=not (start_from and project.plain))
+    rng = np.random.default_rng(seed)
+    if method.startswith("gnn") and (reason := unfamiliar(project, record.goal)):
+        record.note, method = f"{reason} The usual search was used.", "auto"
+    if method.startswith("gnn"):
+        tries = min(budget.iterations or TRIES, TRIES)
+        record.start_from = decoded(project, network_times(project, weights), True, tries, rng)
+        record.offer(record.start_from)
     record.publish()
     if not record.finished():
-        METHODS[method](record, np.random.default_rng(seed))
+        METHODS[method](record, rng)
     return record.result()
 
 
@@ -125,7 +138,7 @@ def _neighbourhoods(record: Record, rng: np.random.Generator) -> None:
             assistant.stop()
 
 
-def _cpsat(record: Record, rng: np.random.Generator) -> None:
+def _cpsat(record: Record, rng: np.random.Generator, warm: bool = False) -> None:
     project, budget = record.project, record.budget
     _check_range(record)
     effort, workers = math.inf, cores()
@@ -133,6 +146,11 @@ def _cpsat(record: Record, rng: np.random.Generator) -> None:
         effort, workers = nominal_seconds(budget.iterations, record), 1
     solver = cpsat.Solver(int(rng.integers(2**31)), workers)
     question = cpsat.whole(project, record.goal, record.bound, record.target, record.end_by)
+    if warm:
+        question = replace(
+            cpsat.whole(project, record.goal, record.bound, record.cost, record.end_by),
+            plan=record.plan,
+        )
     plans: SimpleQueue[Schedule] = SimpleQueue()
     with ThreadPoolExecutor(1) as pool:
         call = pool.submit(
@@ -162,4 +180,7 @@ METHODS: dict[str, Callable[[Record, np.random.Generator], None]] = {
     "lns": _neighbourhoods,
     "cpsat": _cpsat,
     "rule": _rule,
+    "gnn": _rule,
+    "gnn-search": _hybrid,
+    "gnn-cpsat": partial(_cpsat, warm=True),
 }

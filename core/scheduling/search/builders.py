@@ -22,6 +22,9 @@ class Builder(Protocol):
     def by_rule(self) -> Schedule | None:
         """Take the tasks with the longest chain of followers first. That may break a rule."""
 
+    def following(self, wishes: Schedule) -> Schedule | None:
+        """Place the tasks in the order of these starts, with these modes and crews if they can."""
+
     def tidied(self, schedule: Schedule) -> Schedule:
         """Move the tasks of a valid plan as early as they can go."""
 
@@ -61,6 +64,9 @@ class PlainBuilder:
 
     def by_rule(self) -> Schedule:
         return self.built(self._rule)
+
+    def following(self, wishes: Schedule) -> Schedule:
+        return self.built(self.project.by_need(wishes.starts))
 
     def tidied(self, schedule: Schedule) -> Schedule:
         return self.built(self.project.by_time(schedule.starts))

@@ -1,5 +1,7 @@
 """Ways to make a new task order from old ones. Each keeps every task after what it waits for."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,15 +10,22 @@ from core.scheduling.search.decode import Bench, ready_time, turn
 from core.scheduling.search.packed import Indices, Packed
 
 Dice = NDArray[np.uint64]
+STRIDE = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inlined
 def below(dice: Dice, limit: int) -> int:
     """Draw a whole number under a limit of at most 2**32 (SplitMix64; Steele et al. 2014)."""
-    dice[0] += np.uint64(0x9E3779B97F4A7C15)
-    bits = (dice[0] ^ dice[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    dice[0] += STRIDE
+    return signed(scrambled(dice[0]) * np.uint64(limit) >> np.uint64(32))
+
+
+@inlined
+def scrambled(count: Any) -> Any:
+    """Return 32 random bits for a place in the stream."""
+    bits = (count ^ count >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return signed((bits >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
+    return bits >> np.uint64(32)
 
 
 @inner

@@ -30,7 +30,7 @@ def test_one_crane_puts_lifts_in_sequence(method):
 @given(plan=projects())
 @settings(max_examples=60)
 def test_every_plan_passes_the_checker(method, plan):
-    if method not in ("cpsat", "lns") or cpsat.fits(plan, plan.horizon):
+    if method not in ("cpsat", "lns", "gnn-cpsat") or cpsat.fits(plan, plan.horizon):
         result = solve(plan, Budget(iterations=2000), method=method)
         assert violations(plan, result.starts) == []
         assert result.lower_bound <= result.makespan == plan.makespan(result.starts)

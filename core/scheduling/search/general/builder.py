@@ -34,6 +34,15 @@ class GeneralBuilder:
         self.trial()
         return self._schedule(self._desk.sheet, FORWARD) if self._cost < BROKEN else None
 
+    def following(self, wishes: Schedule) -> Schedule | None:
+        desk = self._desk
+        desk.bench.order[:], desk.genes[:] = (
+            self._order(np.array(wishes.starts)),
+            self._genes(wishes),
+        )
+        cost = decode(self.tables, desk, FORWARD, 0, 0, self._dice)
+        return self._schedule(desk.sheet, FORWARD) if cost < BROKEN else None
+
     def trial(self) -> int:
         self._desk.bench.order[:], self._desk.genes[:], self._dice[:] = self._rule, self._lean, 0
         self._cost = decode(self.tables, self._desk, FORWARD, 0, _ALWAYS_RETHINK, self._dice)
@@ -98,16 +107,15 @@ class GeneralBuilder:
 
     def _order(self, keys: Ints, tied: bool = True) -> list[int]:
         """Take the ready task with the least key. Tasks tied by maximum lags stay together."""
-        project, own = self.project, keys.tolist()
-        for i in reversed(project.order):
-            own[i] = min([own[i], *(own[after] for after in project.successors[i])])
+        project, by_need = self.project, self.project.by_need(keys)
         if not (tied and project.has_loops):
-            return list(project.by_time(own))
+            return list(by_need)
+        own = np.argsort(by_need).tolist()
         knot, members = list(range(len(own))), dict[int, list[int]]()
         for group in project.knots:
             for i in group:
                 knot[i] = group[0]
-        for i in project.by_time(own).tolist():
+        for i in by_need.tolist():
             members.setdefault(knot[i], []).append(i)
         waits = dict.fromkeys(members, 0)
         for i, before in enumerate(project.predecessors):

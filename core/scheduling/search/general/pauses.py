@@ -28,6 +28,13 @@ def _reached(breaks: Rows, row: int, work: int) -> int:
 
 
 @inlined
+def work_between(breaks: Rows, calendar: int, first: int, last: int) -> int:
+    if calendar < 0:
+        return last - first
+    return _worked(breaks, 2 * calendar, last) - _worked(breaks, 2 * calendar, first)
+
+
+@inlined
 def after(breaks: Rows, calendar: int, direction: int, time: int, work: int) -> int:
     """Return the first time that is at least this much work after another."""
     if calendar < 0:

@@ -41,7 +41,7 @@ def clear_roster(roster: Roster) -> None:
 
 
 @inlined
-def _gap(gaps: Ints, low: int, high: int, start: int, finish: int, duration: int) -> int:
+def first_gap(gaps: Ints, low: int, high: int, start: int, finish: int, duration: int) -> int:
     """Find the first gap for work that starts and finishes no earlier than this."""
     length = high - low
     while length > 1:
@@ -60,10 +60,12 @@ def _look(
     """Return the worker's first possible start, and since when they are free then."""
     there, low, high = staff.present.cells, staff.present.bounds[row], staff.present.bounds[row + 1]
     while True:
-        gap = _gap(roster.gaps, roster.first[worker], roster.last[worker], start, finish, duration)
+        gap = first_gap(
+            roster.gaps, roster.first[worker], roster.last[worker], start, finish, duration
+        )
         since = roster.gaps[gap, 0]
         start = max(start, since)
-        back = there[_gap(there, low, high, start, finish, duration), 0]
+        back = there[first_gap(there, low, high, start, finish, duration), 0]
         if back <= start:
             return start, max(since, back)
         start = back
@@ -146,7 +148,7 @@ def choose(staff: Staff, roster: Roster, crew: int, task: int, start: int, taste
 @inner
 def occupy(roster: Roster, worker: int, start: int, finish: int) -> None:
     gaps = roster.gaps
-    gap = _gap(gaps, roster.first[worker], roster.last[worker], start, finish, 0)
+    gap = first_gap(gaps, roster.first[worker], roster.last[worker], start, finish, 0)
     begin, end = gaps[gap, 0], gaps[gap, 1]
     _resize(roster, worker, gap, (begin < start) + (finish < end) - 1)
     if begin < start:
@@ -159,7 +161,7 @@ def occupy(roster: Roster, worker: int, start: int, finish: int) -> None:
 @inner
 def vacate(roster: Roster, worker: int, start: int, finish: int) -> None:
     gaps = roster.gaps
-    gap = _gap(gaps, roster.first[worker], roster.last[worker], start, finish, 0)
+    gap = first_gap(gaps, roster.first[worker], roster.last[worker], start, finish, 0)
     joins_next, joins_previous = gaps[gap, 0] == finish, gaps[gap - 1, 1] == start
     begin = gaps[gap - 1, 0] if joins_previous else start
     end = gaps[gap, 1] if joins_next else finish

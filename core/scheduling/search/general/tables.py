@@ -84,7 +84,7 @@ def tables_of(project: Project, goal: Goal, deadline: int | None) -> Tables:
         packed=pack(project, longest=6 * horizon + 1),
         first_way=ranges(map(len, project.options)).astype(np.int64),
         calendars=np.array([m.calendar if project.breaks[m.calendar].any else -1 for m in ways]),
-        breaks=_breaks(project),
+        breaks=breaks_of(project, tick),
         arcs=_arcs(project),
         leaving=_leaving(project, pinned),
         early=np.stack([project.earliest // tick, backward]),
@@ -93,10 +93,10 @@ def tables_of(project: Project, goal: Goal, deadline: int | None) -> Tables:
         pins=np.flatnonzero(pinned),
         capacities=_capacities(project),
         stocks=limits[stocks],
-        spends=_amounts(ways, stocks),
+        spends=amounts_of(ways, stocks),
         balances=limits[balances],
-        tips=_amounts(ways, balances),
-        staff=_staff(project, ways),
+        tips=amounts_of(ways, balances),
+        staff=staff_of(project, ways, tick),
         dues=np.ascontiguousarray(goal.dues.T // [1, tick, 1]),
         planned=planned,
         weights=(goal.end, goal.late, goal.moved),
@@ -117,7 +117,7 @@ def urgency(project: Project, goal: Goal) -> Ints:
     )
 
 
-def _rows(lists: list[Ints] | list[list[tuple[int, ...]]], width: int) -> Rows:
+def rows_of(lists: list[Ints] | list[list[tuple[int, ...]]], width: int) -> Rows:
     bounds = ranges(map(len, lists)).astype(np.int64)
     if lists and isinstance(lists[0], np.ndarray):
         return Rows(bounds, np.ascontiguousarray(np.concatenate(lists).reshape(-1, width)))
@@ -128,18 +128,18 @@ def _rows(lists: list[Ints] | list[list[tuple[int, ...]]], width: int) -> Rows:
 
 def _within(project: Project, spans: Ints) -> Ints:
     """Past the horizon nothing is in the way: a task that ends up there counts as misplaced."""
-    return np.asarray(spans[spans[:, 0] < project.horizon] // project.tick)
+    return np.asarray(spans[spans[:, 0] < project.horizon])
 
 
-def _breaks(project: Project) -> Rows:
+def breaks_of(project: Project, tick: int) -> Rows:
     lists = []
     for breaks in project.breaks:
-        spans = _within(project, breaks.spans)
+        spans = _within(project, breaks.spans) // tick
         for own in (spans, -spans[::-1, ::-1]):
             own = np.append(own, [[2 * FAR, 2 * FAR]], axis=0)
             lengths = own[:, 1] - own[:, 0]
             lists.append(np.column_stack([own, lengths.cumsum() - lengths]))
-    return _rows(lists, 3)
+    return rows_of(lists, 3)
 
 
 def _arcs(project: Project) -> Rows:
@@ -148,7 +148,7 @@ def _arcs(project: Project) -> Rows:
         [(a.other, a.other_finish, a.finish, a.lag // tick, a.calendar) for a in arcs]
         for arcs in (*project.arcs_into, *project.arcs_from)
     ]
-    return _rows(lists, 5)
+    return rows_of(lists, 5)
 
 
 def _leaving(project: Project, pinned: NDArray[np.bool_]) -> Rows:
@@ -160,7 +160,7 @@ def _leaving(project: Project, pinned: NDArray[np.bool_]) -> Rows:
         ]
         for arcs in (*project.arcs_from, *project.arcs_into)
     ]
-    return _rows(lists, 5)
+    return rows_of(lists, 5)
 
 
 def _capacities(project: Project) -> Rows:
@@ -175,10 +175,10 @@ def _capacities(project: Project) -> Rows:
             amounts += [*(each // unit for each in resource.capacities), amounts[0]]
         forward.append(list(zip([-FAR, *times], amounts, strict=True)))
         backward.append(list(zip([-FAR, *(-t for t in times[::-1])], amounts[::-1], strict=True)))
-    return _rows(forward + backward, 2)
+    return rows_of(forward + backward, 2)
 
 
-def _amounts(ways: list[Mode], resources: list[int]) -> Ints:
+def amounts_of(ways: list[Mode], resources: list[int]) -> Ints:
     table = np.zeros((len(ways), len(resources)), np.int64)
     places = {r: k for k, r in enumerate(resources)}
     for way, mode in enumerate(ways if resources else ()):
@@ -188,7 +188,7 @@ def _amounts(ways: list[Mode], resources: list[int]) -> Ints:
     return table
 
 
-def _staff(project: Project, ways: list[Mode]) -> Staff:
+def staff_of(project: Project, ways: list[Mode], tick: int) -> Staff:
     numbers: dict[Crew, int] = {}
     way_crew = [
         numbers.setdefault(project.crews[mode.needs], len(numbers)) if mode.needs else -1
@@ -207,11 +207,11 @@ def _staff(project: Project, ways: list[Mode]) -> Staff:
     return Staff(
         np.array(way_crew, np.int64),
         sizes,
-        _rows([crew.candidates for crew in numbers], 1),
-        _rows(quotas, 2),
+        rows_of([crew.candidates for crew in numbers], 1),
+        rows_of(quotas, 2),
         np.concatenate([np.zeros(0, bool), *(crew.members.ravel() for crew in numbers)]),
         _prices(project),
-        *_presence(project, {mode.calendar for mode in ways if mode.needs}),
+        *_presence(project, {mode.calendar for mode in ways if mode.needs}, tick),
         kept,
     )
 
@@ -230,7 +230,7 @@ def _prices(project: Project) -> Ints:
     return np.array(1000 * load / max(1, load.max(initial=0)), np.int64)
 
 
-def _presence(project: Project, calendars: set[int]) -> tuple[Rows, Ints]:
+def _presence(project: Project, calendars: set[int], tick: int) -> tuple[Rows, Ints]:
     lists: list[Ints] = []
     known: dict[int, int] = {}  # workers who are away alike share one array
     rows = np.zeros((2, len(project.breaks), len(project.workers)), np.int64)
@@ -238,9 +238,9 @@ def _presence(project: Project, calendars: set[int]) -> tuple[Rows, Ints]:
         for w in range(len(project.workers)):
             if id(away := project.away(w, calendar)) not in known:
                 known[id(away)] = len(lists)
-                there = between(_within(project, away))
+                there = between(_within(project, away) // tick)
                 lists += [there, -there[::-1, ::-1]]
             rows[:, calendar if project.breaks[calendar].any else -1, w] = (
                 np.arange(2) + known[id(away)]
             )
-    return _rows(lists, 2), rows
+    return rows_of(lists, 2), rows

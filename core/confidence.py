@@ -1,4 +1,4 @@
-"""Upper confidence bounds that hold at every sample size, for independent scenarios."""
+"""Confidence bounds from independent scenarios. All but `mean_margin` hold at any sample size."""
 
 import math
 
@@ -16,9 +16,23 @@ def chance_bound(hits: int, trials: int) -> float:
     return 1.0 if hits == trials else float(betaincinv(hits + 1, trials - hits, 1 - DOUBT))
 
 
+def chance_floor(hits: int, trials: int) -> float:
+    """Return the bound from below."""
+    return 1 - chance_bound(trials - hits, trials)
+
+
 def trials_needed(chance: float) -> int:
     """Count the trials without a hit that it takes to bound a probability by this, if over 0."""
     return 1 if chance >= 1 else math.ceil(math.log(DOUBT) / math.log1p(-chance))
+
+
+def mean_margin(values: Floats) -> float:
+    """Return half the width of Student's two-sided interval for the mean."""
+    from scipy.special import stdtrit
+
+    if (count := len(values)) < 2:
+        return math.inf
+    return float(stdtrit(count - 1, 1 - DOUBT / 2) * values.std(ddof=1) / math.sqrt(count))
 
 
 def mean_bound(values: Floats, most: float) -> float:

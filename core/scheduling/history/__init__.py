@@ -1,0 +1,1 @@
+"""What past records and example schedules teach about a project, for its planner to accept."""

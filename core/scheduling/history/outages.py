@@ -1,0 +1,100 @@
+"""How often and how long resources fail, from records of planned against actual units."""
+
+from decimal import Decimal
+
+import numpy as np
+
+from core.errors import InputError, located, quoted
+from core.scheduling.history.lessons import Findings, Outages
+from core.scheduling.limits import MAX_DOWN
+from core.scheduling.parts import Kind, Outage
+from core.scheduling.project import Project
+from core.scheduling.readers.cells import Names, amount_in
+from core.scheduling.readers.dates import Dates, is_date
+from core.tables import Table
+
+HEADINGS = {
+    "resource": "resources?|worker|name",
+    "when": "date|day|period|time",
+    "planned": "planned (?:units|capacity)",
+    "actual": "actual (?:units|capacity)|available",
+}
+REQUIRED = tuple(HEADINGS)
+FEWEST = 3  # outages
+
+
+def learn_outages(project: Project, table: Table) -> Findings:
+    """A row is one working day if it has a date. Otherwise its length follows from the numbers."""
+    known = [r.name for r in project.resources if r.kind is Kind.RENEWABLE]
+    names, cells = (
+        Names([*known, *(one.name for one in project.workers)]),
+        [table.cell(row, "when") for _, row in table.rows],
+    )
+    dated, dates = any(map(is_date, cells)), Dates(cells)
+    lacking: dict[str, dict[float, Decimal]] = {}
+    for number, row in table.rows:
+        with located(f"Row {number}"):
+            name, text = table.cell(row, "resource"), table.cell(row, "when")
+            when = (
+                dates.read(text, "The date").toordinal()
+                if dated
+                else table.number(text, "The time")
+            )
+            planned, actual = (
+                amount_in(table, table.cell(row, k), f"The {k} amount")
+                for k in ("planned", "actual")
+            )
+            own = lacking.setdefault(names.find(name) or name, {})
+            if float(when) in own:
+                raise InputError(f"There is a second row for {quoted(name)} at {text}. Keep one.")
+            own[float(when)] = max(planned - actual, Decimal(0))
+    found = Findings()
+    for name, own in lacking.items():
+        times = sorted(own)
+        period = (
+            _day(project)
+            if dated
+            else np.median(np.diff(times) if len(times) > 1 else 1) * project.time.steps_per_unit
+        )
+        found += (
+            _outages(project, name, [own[time] for time in times], float(period))
+            if name in names.names
+            else Findings(remarks=(f"The project has no resource or worker {quoted(name)}.",))
+        )
+    return found
+
+
+def _day(project: Project) -> float:
+    time = project.time
+    if line := project.timeline:
+        return line.week / sum(any(each.week[d] for each in project.calendars) for d in range(7))
+    if not (
+        units := {"minute": 480, "hour": 8, "day": 1, "week": 0.2, "month": 0.05}.get(time.unit)
+    ):
+        raise InputError(
+            f"The records have dates, but the project counts {time.unit}s. Write numbers of those."
+        )
+    return units * time.steps_per_unit
+
+
+def _outages(project: Project, name: str, lacking: list[Decimal], period: float) -> Findings:
+    short = np.array(lacking) > 0
+    spells, down = int(np.count_nonzero(np.diff(short, prepend=False) & short)), int(short.sum())
+    if spells < FEWEST or down > MAX_DOWN * (len(short) - down):
+        cause = (
+            "is nearly always short: lower its capacity"
+            if spells and short.mean() > 0.5
+            else (
+                f"has {spells} outages in {len(short):,} records, and it takes {FEWEST} to learn "
+                "from. "
+                "If you know how it fails, give that as a setting"
+            )
+        )
+        return Findings(remarks=(f"{name} {cause}.",))
+    usual = sorted(amount for amount in lacking if amount)[down // 2]
+    amount = next((r.scale.steps(usual) or 1 for r in project.resources if r.name == name), 0)
+    outage = Outage(period * (len(short) - down) / spells, period * down / spells, amount)
+    first, last = np.split(short, [3 * len(short) // 4])
+    return Findings(
+        (Outages(name, outage, spells, len(short), float(first.mean()), float(last.mean())),)
+    )

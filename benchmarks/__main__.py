@@ -10,6 +10,8 @@ from benchmarks import (
     airport_waits,
     flight,
     flight_waits,
+    scheduling_execution,
+    scheduling_network,
     scheduling_quality,
     scheduling_waits,
 )
@@ -17,6 +19,7 @@ from benchmarks.table import Setup, show
 
 _DATA = Path(__file__).parents[2] / "shared" / "data"
 BENCHMARKS = scheduling_quality.BENCHMARKS | scheduling_waits.BENCHMARKS
+BENCHMARKS |= scheduling_network.BENCHMARKS | scheduling_execution.BENCHMARKS
 BENCHMARKS |= flight.BENCHMARKS | flight_waits.BENCHMARKS
 BENCHMARKS |= airport.BENCHMARKS | airport_waits.BENCHMARKS
 

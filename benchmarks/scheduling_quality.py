@@ -36,14 +36,14 @@ class Outcome:
     seconds: float
 
 
-def instances(folder: Path, step: int = 2) -> list[Known]:
+def instances(folder: Path, step: int = 2, endings: tuple[str, ...] = ("_1.sm",)) -> list[Known]:
     """Return files that no setting was tuned on.
 
     These are the first of each PSPLIB parameter group, and the first of every few in other sets.
     """
     with (folder / "best_known.csv").open() as file:
         rows = list(csv.DictReader(file))
-    chosen = [row for row in rows if row["instance"].endswith("_1.sm")] or rows[::step]
+    chosen = [row for row in rows if row["instance"].endswith(endings)] or rows[::step]
     return [
         Known(
             folder / row["instance"],

@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+from explain.panels import Panel
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, from `whyplan runs list`.")]
@@ -31,6 +33,14 @@ def show_table(columns: Mapping[str, Sequence[object]]) -> None:
         table.add_row(*map(plain, row))
     console = Console()
     (console if console.is_terminal else Console(width=1000)).print(table)
+
+
+def show_panels(panels: Iterable[Panel]) -> None:
+    for panel in panels:
+        say(f"{panel.title}:", *panel.lines)
+        if panel.table:
+            show_table(panel.table)
+        say(*[panel.about] * bool(panel.about), "")
 
 
 def show_json(data: Mapping[str, Any]) -> None:

@@ -12,6 +12,7 @@ RESOURCE = STORM = "#D55E00"  # what stands in the way
 BEST = "#009E73"
 CHANGED = "#CC79A7"
 RIVALS = "#56B4E9", "#E69F00", "#882255"
+ATTENTION = "#DDB8D0", "#B5609B", "#661150"  # from little to much
 STRONG = "#66707C"
 PLAIN = "#B9C0C9"
 

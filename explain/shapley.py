@@ -6,6 +6,8 @@ from itertools import permutations
 import numpy as np
 from numpy.typing import NDArray
 
+from core.arrays import Floats
+
 Order = tuple[int, ...]
 Coalition = frozenset[int]
 
@@ -34,14 +36,19 @@ def coalitions_in(orders: Sequence[Order]) -> list[Coalition]:
 
 
 def shapley_values(
-    orders: Sequence[Order], worth: Callable[[Coalition], float]
+    orders: Sequence[Order], worth: Callable[[Coalition], float | Floats]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return the values, which add up to what all players add to none, and standard errors."""
+    """Return the values, which add up to what all players add to none, and standard errors.
+
+    Where a worth is an array, each player gets an array.
+    """
     players = len(orders[0])
-    added = np.zeros((len(orders), players))
+    added = np.zeros((len(orders), players, *np.shape(worth(frozenset()))))
     for row, order in zip(added, orders, strict=True):
-        row[list(order)] = np.diff([worth(frozenset(order[:k])) for k in range(players + 1)])
+        row[list(order)] = np.diff(
+            np.array([worth(frozenset(order[:k])) for k in range(players + 1)]), axis=0
+        )
     if not is_sampled(players):
-        return added.mean(axis=0), np.zeros(players)
+        return added.mean(axis=0), np.zeros(added.shape[1:])
     pairs = (added[0::2] + added[1::2]) / 2
     return added.mean(axis=0), pairs.std(axis=0, ddof=1) / np.sqrt(len(pairs))

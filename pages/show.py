@@ -1,14 +1,16 @@
 """The ways in which a user's text reaches a page. None of them reads it as Markdown or HTML."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from html import escape
 from typing import Any
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from explain.document import TABLE_STYLE, html_table
+from explain.panels import Panel
 from runs.download import Download
 from runs.store import Run
 
@@ -54,13 +56,48 @@ def grid(columns: Mapping[str, Sequence[object]], **options: Any) -> Any:
     return st.dataframe(dict(columns), hide_index=True, height=height, **options)
 
 
-def downloads(name: str, run: Run, kinds: Mapping[str, Download]) -> None:
-    st.subheader("Download", anchor=False)
+def panel(
+    shown: Panel,
+    lines: bool = True,
+    beside: bool = False,
+    small: bool = False,
+    headline: bool = False,
+) -> None:
+    """`beside` puts the table next to the figure. `headline` lets the first line be the title."""
+    if headline:
+        answer(shown.lines[0])
+    else:
+        style = f"margin: 0; font-weight: 600; font-size: {1 if small else 1.75}rem"
+        _element("p" if small else "h3", shown.title, style)
+    sentences(*shown.lines[headline:] if lines else ())
+    left, right = st.columns([4, 5], gap="medium") if beside else (st.container(), st.container())
+    if shown.figure:
+        left.plotly_chart(shown.figure(), config=CHART, key=f"panel-{file_name(shown.title)}")
+    if shown.table:
+        with right:
+            table(shown.table)
+    aside(*[shown.about] * bool(shown.about))
+
+
+def clickable(figure: go.Figure, key: str, pick: Callable[[int], None]) -> None:
+    """Draw a chart whose bars or points carry a number, and hand on the one that is clicked."""
+
+    def picked() -> None:
+        for point in st.session_state[key].selection.points:
+            if "customdata" in point:
+                pick(int(point["customdata"]))
+
+    st.plotly_chart(figure, config=CHART, on_select=picked, selection_mode="points", key=key)
+
+
+def downloads(name: str, run: Run, kinds: Mapping[str, Download], heading: bool = True) -> None:
+    if heading:
+        st.subheader("Download", anchor=False)
     with st.container(horizontal=True):
         for suffix, each in kinds.items():
             saved = file_name(name) + suffix
             st.download_button(
-                each.label, partial(each.make, run), saved, each.mime, on_click="ignore"
+                each.label, partial(each.make, run), saved, each.mime, on_click="ignore", key=saved
             )
 
 

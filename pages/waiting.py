@@ -48,17 +48,24 @@ def failure(progress: Progress) -> None:
     show.problem(progress.message if progress.refused else f"This run failed. {progress.message}")
 
 
-def answer_to[R](question: Run, kind: type[R], doing: str) -> R | None:
+def answer_to[R](question: Run, kind: type[R], doing: str, stoppable: bool = False) -> R | None:
     """Ask the side process. Until the answer is there, say what it is doing, or what went wrong."""
     QUEUE.ask(question)
     if (progress := question.progress()).state is State.DONE:
         return question.read("result", kind)
     if progress.active:
         _wait(question, doing)
+        if stoppable:
+            st.button("Stop this", on_click=question.cancel, key=f"stop-{question.id}")
+    elif progress.state is State.CANCELLED and question.has("result"):
+        st.button(
+            "This was stopped. Begin again", on_click=question.delete, key=f"again-{question.id}"
+        )
+        return question.read("result", kind)
     else:
         show.problem(progress.message)
         if not progress.refused:
-            st.button("Try again", on_click=question.delete)
+            st.button("Try again", on_click=question.delete, key=f"again-{question.id}")
     return None
 
 

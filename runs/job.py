@@ -54,7 +54,8 @@ class Sink:
 
 @dataclass(frozen=True)
 class Job[S: Settings, R]:
-    """`warm` loads what `work` needs before any clock starts. `summary` is one sentence.
+    """`warm` loads what `work` needs before any clock starts, and `prepare` what it needs for
+    some settings only. `summary` is one sentence.
 
     `work` loads its `late_modules` itself if it needs them, unless an idle worker already has.
     An idle worker warms up for an `eager` job at once, and for another when it is expected.
@@ -69,6 +70,7 @@ class Job[S: Settings, R]:
     threads: Callable[[], int] = cores
     late_modules: tuple[str, ...] = ()
     eager: bool = True
+    prepare: Callable[[S], None] = lambda settings: None
 
     def create(self, title: str, problem: object, settings: S, inputs: Mapping[str, bytes]) -> Run:
         """Store a new run: the problem as it was read, and the files that it was read from."""

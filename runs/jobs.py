@@ -6,12 +6,15 @@ from runs.airport import jobs as airport
 from runs.airport.choice import CHOICE
 from runs.flight import jobs as flight
 from runs.job import Job
+from runs.scheduling import futures
 from runs.scheduling import jobs as scheduling
+from runs.scheduling.network import NETWORK
 
 JOBS: dict[str, Job[Any, Any]] = {
     job.name: job
     for jobs in (
         (scheduling.SOLVE, scheduling.CHECK, scheduling.COSTS, scheduling.CONFLICT),
+        (futures.RISK, futures.DISPATCH, futures.REPLAY, NETWORK),
         (flight.PLAN, flight.OWN),
         (airport.DAY, airport.WORTH, airport.RELEASE, CHOICE),
     )

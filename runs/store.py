@@ -172,8 +172,12 @@ def new_run() -> Run:
     return run
 
 
+def is_run_id(text: str) -> bool:
+    return bool(_ID.fullmatch(text))
+
+
 def open_run(run_id: str) -> Run:
-    if _ID.fullmatch(run_id) and (run := Run(home() / "runs" / run_id)).has("progress"):
+    if is_run_id(run_id) and (run := Run(home() / "runs" / run_id)).has("progress"):
         return run
     raise InputError(f"There is no run {quoted(run_id)}. Choose one from the list of runs.")
 

@@ -48,6 +48,7 @@ def _outcome(run: Run, watch: Callable[[object], None]) -> Progress:
         job = JOBS[run.request.job]
         settings = job.settings.checked(run.request.settings)
         job.warm()
+        job.prepare(settings)
         run.write("progress", Progress(State.RUNNING))  # the budget counts from here
         with _guard(run, settings.time_limit()):
             result = job.work(run, settings, Sink(report, run.cancelled))

@@ -2,7 +2,7 @@
 
 import typer
 
-from cli.schedule import files, questions, solving
+from cli.schedule import files, futures, learning, questions, solving
 
 commands = typer.Typer(help="Schedule a project, and say why each task starts when it does.")
 for command in (
@@ -13,6 +13,13 @@ for command in (
     solving.what_if,
     questions.conflict,
     questions.resources,
+    futures.risk,
+    futures.simulate,
+    futures.replay,
+    learning.learn,
+    learning.history,
+    learning.network,
+    learning.train,
     files.export,
     files.sample,
     files.generate,

@@ -6,14 +6,13 @@ import typer
 
 from cli.running import finished, with_options
 from cli.terminal import Json, RunId, say, show_json, show_table
-from core.errors import InputError
 from core.scheduling.rules import Conflict
 from explain.scheduling import conflict_words, cost_words, exports, staffing, task_words
 from explain.scheduling.costs import Costs
 from explain.scheduling.plan import Plan
 from explain.scheduling.reasons import last_task, reasons_for
 from runs.job import Settings
-from runs.scheduling.jobs import COSTS, conflict_question, plan_of, result_of
+from runs.scheduling.jobs import COSTS, conflict_question, ended_plan_of, plan_of, result_of
 from runs.scheduling.settings import ConflictSettings
 from runs.store import Run, open_run
 
@@ -84,7 +83,5 @@ def show_conflict(data: dict[str, Any]) -> None:
 
 
 def costs_question(run: Run) -> Run:
-    if run.progress().active:
-        raise InputError(f"Run {run.id} has not ended. Wait for it, or cancel it.")
-    plan_of(run, working=True)
+    ended_plan_of(run)
     return COSTS.question(run, Settings(), again=True)

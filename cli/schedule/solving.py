@@ -52,7 +52,7 @@ def _choices(
     return Choices(sheet, progress, project, start, status_date, hours_per_day, columns, capacities)
 
 
-def _with_choices(command: Callable[..., None]) -> Callable[..., None]:
+def with_choices(command: Callable[..., None]) -> Callable[..., None]:
     """Replace a command's parameter `choices` by the options that say how to read a file."""
     options = signature(_choices).parameters
     own = [each for name, each in signature(command).parameters.items() if name != "choices"]
@@ -68,7 +68,7 @@ def _with_choices(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @with_options(SolveSettings)
-@_with_choices
+@with_choices
 def solve(
     file: File,
     settings: SolveSettings,
@@ -77,10 +77,10 @@ def solve(
     as_json: Json = False,
 ) -> None:
     """Find a good plan that keeps all rules."""
-    _run_and_show(start_solve(files_at(file, capacities), settings, choices), as_json)
+    run_and_show(start_solve(files_at(file, capacities), settings, choices), as_json)
 
 
-@_with_choices
+@with_choices
 def check(
     file: File,
     choices: Choices,
@@ -92,7 +92,7 @@ def check(
 ) -> None:
     """Check your own plan, and store it as a run that can be explained."""
     own = (plan.name, read_file(plan)) if plan else None
-    _run_and_show(start_check(files_at(file, capacities), own, choices), as_json)
+    run_and_show(start_check(files_at(file, capacities), own, choices), as_json)
 
 
 @with_options(SolveSettings)
@@ -109,7 +109,7 @@ def why_not(
     """Force a task to be otherwise, and show what moves and what that costs, or what forbids it."""
     run = open_run(run_id)
     changed, wish = asked(current_project(run), task, at, before, mode, worker)
-    _run_and_show(start_what_if(run, changed, [wish], settings), as_json)
+    run_and_show(start_what_if(run, changed, [wish], settings), as_json)
 
 
 @with_options(SolveSettings)
@@ -135,10 +135,10 @@ def what_if(
         changes.append(f"it is now {project.when(project.status)}")
     if edits := Edits(cell or [], capacity or [], add_worker or []):
         changes += differences(project, project := edited(project, edits))
-    _run_and_show(start_what_if(run, project, changes, settings), as_json)
+    run_and_show(start_what_if(run, project, changes, settings), as_json)
 
 
-def _run_and_show(run: Run, as_json: bool) -> None:
+def run_and_show(run: Run, as_json: bool) -> None:
     with finished(run):
         project, result = result_of(run)
         say(*project.notes * (not problem_of(run).on), stderr=True)

@@ -5,18 +5,23 @@ from typing import Any
 
 import numpy as np
 
+from core.arrays import Floats
 from core.scheduling.calendars import Ints
 from core.scheduling.project import Project
 
 
-def places(project: Project, ticks: Sequence[int] | Ints, finish: bool = False) -> list[Any]:
+def places(
+    project: Project, ticks: Sequence[float] | Ints | Floats, finish: bool = False
+) -> list[Any]:
     if (line := project.timeline) is None:
         return [project.time.number(tick) for tick in np.asarray(ticks).tolist()]
-    minutes = line.minutes(np.asarray(ticks, np.int64), finish).astype("m8[m]")
+    minutes = line.minutes(np.rint(ticks).astype(np.int64), finish).astype("m8[m]")
     return list(np.datetime_as_string(np.datetime64(line.start, "m") + minutes).tolist())
 
 
-def bars(project: Project, starts: Ints, finishes: Ints, span: int) -> dict[str, Any]:
+def bars(
+    project: Project, starts: Ints | Floats, finishes: Ints | Floats, span: int
+) -> dict[str, Any]:
     """Lay bars along the axis. A milestone gets some width, so that it can be clicked."""
     if (line := project.timeline) is None:
         lengths, least = (
@@ -32,9 +37,17 @@ def bars(project: Project, starts: Ints, finishes: Ints, span: int) -> dict[str,
     return {"type": "bar", "orientation": "h", "base": places(project, starts), "x": widths}
 
 
-def time_axis(project: Project, end: int) -> dict[str, Any]:
+def length_unit(project: Project) -> tuple[int, str]:
+    """Return the ticks in the unit for lengths of time, and its name."""
+    time = project.time
+    if not project.start:
+        return time.steps_per_unit, time.unit
+    return (60, "hour") if time.shifts else (time.day, "day")
+
+
+def time_axis(project: Project, end: int, start: int = 0) -> dict[str, Any]:
     axis = {
-        "range": places(project, [0, end + end // 100 or 1]),
+        "range": places(project, [start, end + (end - start) // 100 or 1]),
         "showgrid": True,
         "automargin": True,
     }

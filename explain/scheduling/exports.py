@@ -10,6 +10,7 @@ from explain.scheduling import cost_words, staffing, task_words, words
 from explain.scheduling.chain import Hold, hold_on
 from explain.scheduling.costs import Costs
 from explain.scheduling.plan import Plan
+from explain.scheduling.promise_words import promise_data
 from explain.scheduling.reasons import Reasons, slacks_of
 
 _THOROUGH_TASKS = 2_000
@@ -28,7 +29,8 @@ def plan_data(project: Project, result: Result) -> dict[str, Any]:
         "seconds": result.seconds,
         "schedules": result.schedules,
         "summary": words.headline(project, result),
-        "notes": project.notes,
+        "notes": (*project.notes, *[result.note] * bool(result.note)),
+        **({"promise": promise_data(project, result.promise)} if result.promise else {}),
         "broken_rules": result.broken,
         "tasks": _tasks_data(plan) if plan else [],
     } | (_dated_data(plan) if plan and project.start else {})

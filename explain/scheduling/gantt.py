@@ -6,6 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from core.scheduling.parts import Kind
+from core.scheduling.project import Project
 from explain.drawing import (
     PLAIN,
     PRECEDENCE,
@@ -75,7 +76,7 @@ def gantt(
     layout: dict[str, Any] = {
         "xaxis": time_axis(project, max(end or 0, plan.makespan))
         | {"anchor": f"y{len(resources) + 1}" if resources else "y"},
-        "yaxis": _task_axis(plan, rows, count) | {"domain": [1 - bars_px / total_px, 1]},
+        "yaxis": task_axis(project, rows, count) | {"domain": [1 - bars_px / total_px, 1]},
         "shapes": _selection(plan, reasons, rows) if reasons else [],
         "annotations": [],
         "barmode": "overlay",
@@ -123,12 +124,12 @@ def task_bars(plan: Plan, rows: list[int], marks: Marks) -> dict[str, Any]:
     }
 
 
-def _task_axis(plan: Plan, rows: list[int], count: int) -> dict[str, Any]:
+def task_axis(project: Project, rows: list[int], count: int) -> dict[str, Any]:
     axis = {"range": [len(rows) - 0.4, -0.6], "showgrid": False, "zeroline": False}
     if len(rows) > _LABELLED_ROWS:
         title = {"text": f"{len(rows):,} of " * (len(rows) < count) + f"{count:,} tasks, by start"}
         return axis | {"showticklabels": False, "title": title, "automargin": True}
-    labels = [plain(plan.project.tasks[i].label, 36) for i in rows]
+    labels = [plain(project.tasks[i].label, 36) for i in rows]
     ticks = {"tickvals": list(range(len(rows))), "ticktext": labels, "tickfont": {"size": 11}}
     return axis | ticks | {"automargin": True}
 

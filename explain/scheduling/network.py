@@ -1,11 +1,12 @@
 """The precedence network around one task, with the task that freed its resource."""
 
 import textwrap
+from collections.abc import Mapping
 from typing import Any
 
 import plotly.graph_objects as go
 
-from explain.drawing import PLAIN, PRECEDENCE, RESOURCE, figure, plain
+from explain.drawing import ATTENTION, PLAIN, PRECEDENCE, RESOURCE, figure, plain
 from explain.scheduling.gantt import Marks, task_colours
 from explain.scheduling.plan import Plan
 from explain.scheduling.reasons import Reasons
@@ -14,10 +15,20 @@ _DEPTH = 2
 _COLUMN = 6  # tasks
 
 
-def network(plan: Plan, reasons: Reasons, marks: Marks) -> go.Figure:
-    """Draw two steps each way. A full column keeps the tasks that are nearest in time."""
-    project = plan.project
+def network(
+    plan: Plan, reasons: Reasons, marks: Marks, attention: Mapping[int, float] | None = None
+) -> go.Figure:
+    """Draw two steps each way. A full column keeps the tasks that are nearest in time.
+
+    `attention` is the share that other tasks get from this one. Unlinked ones stand around it.
+    """
+    project, attention = plan.project, attention or {}
     columns, hidden = _columns(plan, reasons)
+    shown = {task for tasks in columns.values() for task in tasks}
+    for k, task in enumerate(
+        sorted(attention.keys() - shown, key=lambda i: -attention[i])[:_COLUMN]
+    ):
+        columns[0].insert(len(columns[0]) * (k % 2), task)
     places = {
         task: (x, (len(tasks) - 1) / 2 - k)
         for x, tasks in columns.items()
@@ -37,7 +48,7 @@ def network(plan: Plan, reasons: Reasons, marks: Marks) -> go.Figure:
         "text": [_wrapped(project.tasks[task].label) for task in places],
         "textposition": "bottom center",
         "textfont": {"size": 11},
-        "marker": {"size": 18, "color": task_colours(marks, places)},
+        "marker": {"size": 18, "color": task_colours(marks, places), "opacity": 1},
         "unselected": {"marker": {"opacity": 1}},
         "customdata": list(places),
         "hovertext": [plain(project.tasks[task].label) for task in places],
@@ -56,7 +67,19 @@ def network(plan: Plan, reasons: Reasons, marks: Marks) -> go.Figure:
         "annotations": notes,
         "showlegend": False,
     }
-    return figure([nodes], 62 * rows + 50, layout)
+    halos = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [places[task][0] for task in attention if task in places],
+        "y": [places[task][1] for task in attention if task in places],
+        "marker": {
+            "size": [18 + 50 * share**0.5 for task, share in attention.items() if task in places],
+            "color": ATTENTION[1],
+            "opacity": 0.35,
+        },
+        "hoverinfo": "skip",
+    }
+    return figure([*[halos] * bool(attention), nodes], 62 * rows + 50, layout)
 
 
 def _columns(plan: Plan, reasons: Reasons) -> tuple[dict[int, list[int]], dict[int, int]]:

@@ -9,6 +9,7 @@ from explain.scheduling.exports import plan_columns
 from explain.scheduling.gantt import busiest_resources, chain_marks, gantt
 from explain.scheduling.overviews import breakdown, worker_view
 from explain.scheduling.plan import Plan
+from explain.scheduling.promise_words import list_table
 from explain.scheduling.reasons import last_task, reasons_for
 from explain.scheduling.staffing import mode_name
 
@@ -32,6 +33,9 @@ def report(project: Project, result: Result, costs: Costs | None) -> bytes:
     if any(plan.crews):
         page.heading("Who does what")
         page.figure(worker_view(plan))
+    if result.promise:
+        page.heading("The list by which tasks start")
+        page.table(list_table(project, result.promise))
     if costs:
         page.heading("What the resources cost")
         page.text(cost_words.split(project, result, costs))

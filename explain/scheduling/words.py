@@ -8,6 +8,7 @@ from core.scheduling.checker import violations
 from core.scheduling.project import Project
 from core.scheduling.result import Goal, Result, as_planned
 from explain.scheduling.plan import Plan
+from explain.scheduling.promise_words import promised
 from explain.wording import counted, listed
 
 _AIMS = {
@@ -31,6 +32,11 @@ def headline(project: Project, result: Result) -> str:
     takes, bound = length(project, result.makespan), project.time.text(result.lower_bound)
     if result.broken:
         return f"Your plan {takes}, but it breaks {counted(len(result.broken), 'rule')}."
+    if result.promise:
+        return (
+            f"{promised(project, result.promise, result.deadline)} On the planned durations, it "
+            f"{takes}."
+        )
     if not result.answered:
         return _no_answer(project, result)
     opening = f"Your plan works and {takes}" if result.own else f"The plan {takes}"
@@ -77,7 +83,10 @@ def bottleneck(plan: Plan) -> list[str]:
     project, bound = plan.project, tightest_bound(plan.project)
     span = project.time.text(bound.ticks)
     if bound.resource is not None:
-        return [f"The work on {project.resources[bound.resource].name} alone needs {span}."]
+        return [
+            f"The work on {project.resources[bound.resource].name}, with what must come before and "
+            f"after it, needs {span}."
+        ]
     names = listed([project.workers[w].name for w in bound.workers], 3, "or")
     if len(bound.workers) == len(project.workers):
         names = counted(len(bound.workers), "worker")
@@ -135,6 +144,7 @@ def remarks(plan: Plan, result: Result, against_file: bool = True) -> list[str]:
     """Set the plan beside its due dates, its bound, the simple rule and the file's dates."""
     compared = file_dates(plan) if against_file and not result.own else None
     return [
+        *[result.note] * bool(result.note),
         *lateness(plan),
         *bottleneck(plan),
         baseline(plan.project, result),

@@ -5,6 +5,7 @@ import time
 import streamlit as st
 
 from core.budget import Status
+from core.errors import InputError
 from core.scheduling.msproject_writer import losses
 from core.scheduling.project import Project
 from core.scheduling.result import Result
@@ -12,8 +13,9 @@ from core.scheduling.rules import Conflict
 from explain.scheduling import charts, conflict_words, words
 from explain.scheduling.gantt import busiest_resources, gantt
 from explain.scheduling.plan import Plan
+from explain.scheduling.promise_words import list_table
 from pages import show
-from pages.scheduling import resources, selection, start, what_if
+from pages.scheduling import futures, history, resources, selection, start, what_if
 from pages.waiting import answer_to, while_active
 from runs.queue import QUEUE
 from runs.scheduling.downloads import offered
@@ -23,6 +25,12 @@ from runs.store import Run, State, open_run
 
 _POLL_SECONDS = 0.5
 _BROKEN_RULES = 200
+_PLAN = "Plan and reasons"
+_VIEWS = {
+    "Risk": futures.risk_view,
+    "Dispatch": futures.dispatch_view,
+    "History": history.history_view,
+}
 
 
 def page() -> None:
@@ -79,6 +87,8 @@ def _outcome(run: Run) -> None:
     if result.status is Status.INFEASIBLE and not result.own:
         _conflict(run, project, result)
     plan = Plan.of(project, result) if result.starts else None
+    if plan and not result.broken and _other_view(run):
+        return
     what_if.before_and_after(run, plan if result.answered else None)
     if plan:
         _plan_view(run, plan, result)
@@ -92,6 +102,22 @@ def _outcome(run: Run) -> None:
         )
 
 
+def _other_view(run: Run) -> bool:
+    """Offer the views of a plan. Draw the chosen one and say so, unless it is the plan's own."""
+    names, key = [_PLAN, *_VIEWS], f"view-{run.id}"
+    asked = st.query_params.get("view", _PLAN)
+    st.session_state.setdefault(key, asked if asked in names else _PLAN)
+    view = st.segmented_control("View", names, key=key, required=True, label_visibility="collapsed")
+    if view != asked:
+        st.query_params["view"] = str(view)
+    try:
+        if view in _VIEWS:
+            _VIEWS[view](run)
+    except InputError as error:
+        show.problem(str(error))
+    return view in _VIEWS
+
+
 def _plan_view(run: Run, plan: Plan, result: Result) -> None:
     from_file = not problem_of(run).on and not result.own
     compared = words.file_dates(plan) if from_file else None
@@ -101,6 +127,10 @@ def _plan_view(run: Run, plan: Plan, result: Result) -> None:
     if compared and compared[1]:
         with st.expander("The rules that the file's own dates break"):
             show.table({"Broken rules": compared[1][:_BROKEN_RULES]})
+    if result.promise:
+        with st.expander("The list by which tasks start"):
+            show.aside("Whenever a task ends, start each ready one that fits, from the top down.")
+            show.table(list_table(plan.project, result.promise))
     start.notes(plan.project)
     if result.broken:
         show.table({"Broken rules": result.broken})

@@ -28,7 +28,8 @@ _EMPTY = {
 }
 _HINTS = {
     "tasks": "Links are written 12, 12SS+2h or 12FS+1d..3d. To pin a task, give it a time under "
-    "pinned. A zone is a resource that counts heads.",
+    "pinned. A zone is a resource that counts heads. Optimistic, most likely and pessimistic are "
+    "for the views Risk and Dispatch.",
     "resources": "For a capacity that changes, add a row with the same name and a time under from.",
     "workers": "Add a worker in the last row. Skills are written welding:2;first aid, and "
     "absences from..to.",

@@ -1,10 +1,11 @@
 """Solving and checking a project, and the questions about a plan that need a solver."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 
 from core.budget import Budget, Status
 from core.errors import InputError
+from core.scheduling.changes import with_outages
 from core.scheduling.project import Project
 from core.scheduling.readers.clock import tick_of
 from core.scheduling.result import Result, Schedule, as_planned
@@ -16,6 +17,9 @@ from runs.job import Job, Settings, Sink
 from runs.scheduling.settings import ConflictSettings, Problem, SolveSettings
 from runs.store import Run, open_run
 lazy from core.scheduling.conflict import find_conflict
+lazy from core.scheduling.execution.contest import warm_up as warm_execution
+lazy from core.scheduling.execution.promise import PLANNING_SHARE, assure
+lazy from core.scheduling.learned.plans import warm_up as warm_network
 lazy from core.scheduling.replan import replan
 lazy from core.scheduling.solve import assess, solve, warm_up
 lazy from explain.scheduling.what_if import resource_costs
@@ -55,6 +59,17 @@ def plan_before(run: Run) -> Plan | None:
         return None
 
 
+def ended_plan_of(run: Run) -> tuple[Project, Result]:
+    """The run must be over, with a plan that works."""
+    check_ended(run)
+    return plan_of(run, working=True)
+
+
+def check_ended(run: Run) -> None:
+    if run.progress().active:
+        raise InputError(f"Run {run.id} has not ended. Wait for it, or cancel it.")
+
+
 def deadline_of(project: Project, settings: SolveSettings) -> int | None:
     text = settings.deadline.strip()
     return tick_of(project, text, "The deadline", evening=True) if text else None
@@ -72,13 +87,34 @@ def conflict_question(run: Run, settings: ConflictSettings, again: bool = False)
 def _solve(run: Run, settings: SolveSettings, sink: Sink) -> Result:
     problem = problem_of(run)
     project, deadline = problem.project, deadline_of(problem.project, settings)
-    if settings.method in ("cpsat", "lns"):  # alone, it would spend its budget on loading
-        import_module(_CPSAT)
-    budget = Budget(settings.time_limit() or float("inf"), settings.iterations, sink.cancelled)
-    asked = project, budget, settings.seed, settings.method, deadline
-    return (replan if problem.on else solve)(
-        *asked, objective=settings.objective, report=sink.report
+    seconds = settings.time_limit() or float("inf")
+    budget = Budget(seconds, settings.iterations, sink.cancelled)
+    planning = partial(
+        replan if problem.on else solve,
+        project,
+        seed=settings.seed,
+        method=settings.method,
+        objective=settings.objective,
+        report=sink.report,
+        weights=settings.own_weights(),
     )
+    if settings.confidence is None:
+        return planning(budget, deadline=deadline)
+    first = planning(Budget(PLANNING_SHARE * seconds, settings.iterations, sink.cancelled))
+    if not first.answered or sink.cancelled():
+        return first
+    aim = deadline, settings.confidence, settings.policy, settings.uncertainty()
+    return assure(with_outages(project, settings.outages), first, *aim, budget, settings.seed)
+
+
+def _prepare(settings: SolveSettings) -> None:
+    """Load what would otherwise use up the time limit."""
+    if settings.method in ("cpsat", "lns", "gnn-cpsat"):
+        import_module(_CPSAT)
+    if settings.method.startswith("gnn"):
+        warm_network(settings.own_weights())
+    if settings.confidence is not None:
+        warm_execution()
 
 
 def _check(run: Run, settings: Settings, sink: Sink) -> Result:
@@ -115,7 +151,14 @@ def _warm() -> None:
 
 
 SOLVE = Job(
-    "schedule.solve", SolveSettings, Result, _solve, _headline, _warm, late_modules=(_CPSAT,)
+    "schedule.solve",
+    SolveSettings,
+    Result,
+    _solve,
+    _headline,
+    _warm,
+    late_modules=(_CPSAT,),
+    prepare=_prepare,
 )
 CHECK = Job("schedule.check", Settings, Result, _check, _headline, _warm, threads=lambda: 1)
 COSTS = Job("schedule.resources", Settings, Costs, _costs, _split, _warm)

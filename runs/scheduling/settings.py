@@ -1,17 +1,27 @@
 """What a scheduling run is asked."""
 
+import re
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal
+from pathlib import Path
+from typing import Literal, get_args
 
 from pydantic import Field, field_validator
 
+from core.devices import Device
+from core.scheduling.execution.records import PERFECT, ListName, PolicyName, Uncertainty
 from core.scheduling.project import Project
 from core.scheduling.readers.choices import Choices
 from core.scheduling.result import Objective
-from runs.job import Settings
+from runs.job import Settings, automatic, setting
 
 DEFAULT_SECONDS = 10.0
+POLICIES: tuple[PolicyName, ...] = get_args(PolicyName)
+USUAL_POLICIES = tuple(name for name in POLICIES if "network" not in name)
+_LISTS = (
+    "fixed_order: each resource serves them in the plan's order. rule: whatever fits starts, by "
+    "latest start. tuned: by a list that is tuned to the uncertainty."
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +38,31 @@ class Problem:
     on: str = ""
 
 
-class SolveSettings(Settings):
+class UncertaintySettings(Settings):
+    spread: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        examples=["the file's estimates"],
+        description="Let every duration vary evenly within this share, such as 0.3, in place of "
+        "the file's estimates. A file without any gets 0.3.",
+    )
+    correlation: float | None = Field(
+        None, ge=0, le=1, description="How far durations move together, from 0 to 1."
+    )
+    by_group: bool = setting(False, "Within groups", "Correlate only the tasks of one group.")
+    outages: str = setting(
+        "",
+        "Outages",
+        "Beside the file's: a name, the mean time between outages and their mean length, as in "
+        "Crane=40/4; Fitters=60/8/2, where 2 units fail.",
+    )
+
+    def uncertainty(self) -> Uncertainty:
+        return Uncertainty(self.spread, self.correlation or 0, self.by_group)
+
+
+class _Search(Settings):
     seconds: float | None = Field(
         None,
         gt=0,
@@ -42,21 +76,16 @@ class SolveSettings(Settings):
     objective: Objective = Field(
         "auto",
         description="balanced: length plus weighted lateness. end: length alone. due: lateness "
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
         "first. steady: move planned tasks as little as possible. auto: steady once work has "
         "begun, or else balanced.",
     )
-    method: Literal["auto", "search", "lns", "cpsat", "rule"] = Field(
-        "auto",
-        description="auto: population search with CP-SAT. search or cpsat: that one alone. "
-        "lns: CP-SAT on parts of the plan. rule: one pass of the latest-finish rule.",
+    method: Literal["auto", "search", "lns", "cpsat", "rule", "gnn", "gnn-search", "gnn-cpsat"] = (
+        Field(
+            "auto",
+            description="auto: population search with CP-SAT. search or cpsat: that one alone. "
+            "lns: CP-SAT on parts of the plan. rule: one pass of the latest-finish rule. "
+            "gnn: the network's plan. gnn-search, gnn-cpsat: auto or CP-SAT from that plan.",
+        )
     )
     seed: int = Field(0, ge=0, le=2**31, description="Where the random numbers start.")
     iterations: int | None = Field(
@@ -66,6 +95,21 @@ class SolveSettings(Settings):
         description="How many schedules to build. With the same seed, the run repeats exactly.",
     )
 
+    weights: str = Field("", description="A network of your own, from `whyplan schedule train`.")
+    confidence: float | None = Field(
+        None,
+        ge=0.5,
+        le=0.999,
+        description="Meet the deadline with this chance, such as 0.9, under uncertain durations. "
+        "Without a deadline, find the earliest date that can be promised.",
+    )
+    policy: ListName = Field("tuned", description=f"For a confidence, how tasks start. {_LISTS}")
+
+    @field_validator("weights")
+    @classmethod
+    def _absolute(cls, path: str) -> str:
+        return path and str(Path(path).absolute())
+
     @field_validator("deadline", mode="before")
     @classmethod
     def _as_text(cls, value: object) -> object:
@@ -73,6 +117,74 @@ class SolveSettings(Settings):
 
     def time_limit(self) -> float | None:
         return self.seconds or (None if self.iterations else DEFAULT_SECONDS)
+
+
+class SolveSettings(UncertaintySettings, _Search):
+    """The search's fields come first."""
+
+    def own_weights(self) -> Path | None:
+        return Path(self.weights) if self.weights else None
+
+
+class _Seeded(UncertaintySettings):
+    seed: int = Field(0, ge=0, le=2**31, description="Where the random numbers start.")
+
+
+class RiskSettings(_Seeded):
+    policy: ListName = Field("fixed_order", description=f"How tasks start. {_LISTS}")
+    scenarios: int | None = automatic(
+        "Executions",
+        "How many to simulate: 10,000, or fewer for a large project.",
+        ge=20,
+        le=200_000,
+    )
+
+
+class ContestSettings(_Seeded):
+    scenarios: int = Field(20, ge=1, le=10_000, description="How many all policies face.")
+    effort: float = Field(
+        1.0, ge=0.001, le=100, description="How much the policies and the reference may search."
+    )
+
+
+class DispatchSettings(ContestSettings):
+    policies: str = Field(
+        ",".join(USUAL_POLICIES), description=f"Any of {', '.join(POLICIES)}; or all."
+    )
+
+    @field_validator("policies")
+    @classmethod
+    def _known(cls, text: str) -> str:
+        names = set(POLICIES if text.strip() == "all" else re.findall(r"[^\s,;]+", text)) - {
+            PERFECT
+        }
+        if names - set(POLICIES) or not names:
+            raise ValueError(f"use any of {', '.join(POLICIES)}; or all")
+        return ",".join(name for name in POLICIES if name in names)
+
+
+class ReplaySettings(ContestSettings):
+    policy: PolicyName = Field("hindsight", description="The policy that starts the tasks.")
+    scenario: int = Field(1, ge=1, le=10_000, description="Which of the scenarios, from 1.")
+    task: str = Field("", description="A task's id: say why it was started when it was.")
+
+
+class NetworkSettings(Settings):
+    task: str = Field("", description="A task's id. Without it, the task that ends the plan.")
+
+
+class TrainSettings(Settings):
+    rounds: int = Field(24, ge=1, description="Each makes new projects and ends with a checkpoint.")
+    projects: int = Field(2000, ge=1, le=100_000, description="How many a round makes and solves.")
+    passes: int = Field(8, ge=1, description="How often a round goes through them.")
+    batch: int = Field(16, ge=1, le=4096, description="The projects in one step.")
+    schedules: int = Field(1500, ge=1, description="What the search may build for each project.")
+    probes: int = Field(192, ge=2, description="The noisy decodings of a project in one step.")
+    width: int = Field(64, ge=4, le=512, multiple_of=4, description="The numbers in a node.")
+    depth: int = Field(8, ge=1, le=32, description="The layers of attention.")
+    rate: float = Field(0.002, gt=0, le=1, description="The highest learning rate.")
+    seed: int = Field(0, ge=0, le=2**31, description="Where the random numbers start.")
+    device: Device = Field("auto", description="auto takes a GPU if there is one.")
 
 
 class ConflictSettings(Settings):

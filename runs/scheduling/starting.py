@@ -3,19 +3,21 @@
 from pathlib import PurePath
 
 from core.errors import InputError
+from core.scheduling.changes import with_outages
 from core.scheduling.project import Project
 from core.scheduling.readers import TABLES, read_project
 from core.scheduling.readers.choices import Choices, Files
 from core.scheduling.readers.own_plan import read_plan
 from core.scheduling.writer import project_files, with_plan
-from explain.wording import listed
+from explain.wording import listed, percent
 from runs.job import Settings
-from runs.scheduling.jobs import CHECK, SOLVE, deadline_of, problem_of, result_of
-from runs.scheduling.settings import Problem, SolveSettings
+from runs.scheduling.jobs import CHECK, SOLVE, check_ended, deadline_of, problem_of, result_of
+from runs.scheduling.settings import Problem, SolveSettings, UncertaintySettings
 from runs.store import Run
 
 # These mark inputs that are no part of the project.
 _PLAN, _ORIGINAL = "own plan/", "original/"
+_INHERITED = {"deadline", "objective", "confidence", "policy", *UncertaintySettings.model_fields}
 
 
 def start_solve(files: Files, settings: SolveSettings, choices: Choices | None = None) -> Run:
@@ -44,8 +46,7 @@ def start_check(
 
 def current_project(run: Run) -> Project:
     """Return the run's project with its plan, if it has one, as the planned one."""
-    if run.progress().active:
-        raise InputError(f"Run {run.id} has not ended. Wait for it, or cancel it.")
+    check_ended(run)
     project, result = result_of(run)
     return with_plan(project, result.schedule) if result.starts else project
 
@@ -54,14 +55,14 @@ def start_what_if(run: Run, changed: Project, changes: list[str], settings: Solv
     """Solve a changed copy of the run's project. What the user did not set stays as in that run."""
     before = SolveSettings.checked(run.request.settings)
     given = settings.model_dump(include=settings.model_fields_set)
-    settings = SolveSettings.checked(
-        {"deadline": before.deadline, "objective": before.objective} | given
-    )
+    settings = SolveSettings.checked(before.model_dump(include=_INHERITED) | given)
     if settings.deadline != before.deadline:
         changes = [
             *changes,
             f"all ends by {settings.deadline}" if settings.deadline else "there is no deadline",
         ]
+    if settings.confidence and settings.confidence != before.confidence:
+        changes = [*changes, f"the finish must hold in {percent(settings.confidence)} of cases"]
     if settings.objective == "auto":
         moved_on = changed.status != problem_of(run).project.status
         settings = settings.model_copy(update={"objective": "steady" if moved_on else "balanced"})
@@ -74,6 +75,7 @@ def start_what_if(run: Run, changed: Project, changes: list[str], settings: Solv
 
 def _create(title: str, problem: Problem, settings: SolveSettings, inputs: Files) -> Run:
     deadline_of(problem.project, settings)
+    with_outages(problem.project, settings.outages)
     return SOLVE.create(
         title, problem, settings.model_copy(update={"seconds": settings.time_limit()}), inputs
     )

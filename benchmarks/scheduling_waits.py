@@ -15,7 +15,10 @@ from benchmarks.browser import GANTT, bar_centre, chromium, served
 from benchmarks.command import resident_mb, timed_command
 from benchmarks.scheduling_quality import AIRCRAFT, J120, MPLIB, instances
 from benchmarks.table import Rows, Setup
+from core.scheduling.execution.records import MAX_DISPATCHED
 from core.scheduling.generator import random_project
+from core.scheduling.learned.scope import unfamiliar
+from core.scheduling.project import Project
 from core.scheduling.readers import files_at, read_project
 from core.scheduling.writer import project_files
 
@@ -26,17 +29,15 @@ def commands(setup: Setup) -> Rows:
         yield timed_command("--help", scratch, "--help")[0]
         files = {"122 tasks": instances(setup.data / "scheduling" / J120)[0].path}
         files["1,488 tasks"] = instances(setup.data / "scheduling" / MPLIB)[0].path
-        for name, content in project_files(random_project(20_000, 8, setup.seed), "large").items():
-            Path(scratch, name).write_bytes(content)
-        files["20,000 tasks, generated"] = Path(scratch, "large.tasks.csv")
+        files["20,000 tasks, generated"] = _generated(
+            scratch, "large", random_project(20_000, 8, setup.seed)
+        )
         data = setup.data / "scheduling"
         files["the Boeing 737"] = data / AIRCRAFT / "B737NG600-1454.json"
         files["iMOPSE, 1,000 tasks"] = data / "multiskill/imopse_big/1000_20_4096_10_A.def"
         files["Primavera, 12 projects"] = data / "plans/primavera/ozbuild_workshops.xer"
         staffed = random_project(15_000, 8, setup.seed, modes=3, workers=150)
-        for name, content in project_files(staffed, "staffed").items():
-            Path(scratch, name).write_bytes(content)
-        files["15,000 tasks with modes and skills"] = Path(scratch, "staffed.tasks.csv")
+        files["15,000 tasks with modes and skills"] = _generated(scratch, "staffed", staffed)
         for size, path in files.items():
             options = ("schedule", "solve", str(path), "--seconds", "1", "--json")
             row, output = timed_command(f"solve for 1 s, {size}", scratch, *options)
@@ -47,6 +48,37 @@ def commands(setup: Setup) -> Rows:
             yield timed_command(f"export, {size}", scratch, *book, repeats=1)[0]
             costs = ("schedule", "resources", run)  # once, since the answer is kept
             yield timed_command(f"resources, {size}", scratch, *costs, repeats=1)[0]
+
+
+def futures(setup: Setup) -> Rows:
+    """Time each question about a plan once, since its answer is kept."""
+    data = setup.data / "scheduling"
+    with tempfile.TemporaryDirectory() as home:
+        files = {
+            "j60": instances(data / "psplib/j60")[12].path,
+            "437 tasks, real": next(data.glob("plans/real_projects/C2012-08*tasks.csv")),
+            "the Boeing 737": data / AIRCRAFT / "B737NG600-1454.json",
+            "MPLIB, 1,488 tasks": instances(data / MPLIB)[0].path,
+            "20,000 tasks": _generated(home, "large", random_project(20_000, 8, setup.seed)),
+        }
+        for size, path in files.items():
+            options = ("schedule", "solve", str(path), "--seconds", "1", "--json")
+            run = json.loads(timed_command("", home, *options, repeats=1)[1])["run"]
+            project, row = read_project(files_at(path)), {"project": size}
+            small = len(project.tasks) <= MAX_DISPATCHED
+            asked = {"risk": True, "simulate --scenarios 4": small, "replay": small}
+            asked |= {"what-if --confidence 0.9": True, "network": not unfamiliar(project)}
+            for command, applies in asked.items():
+                words = "schedule", *command.split(), run
+                found = timed_command("", home, *words, repeats=1)[0] if applies else None
+                row[command] = f"{found['seconds']} s, {found['peak MB']} MB" if found else ""
+            yield row
+
+
+def _generated(folder: str, stem: str, project: Project) -> Path:
+    for name, content in project_files(project, stem).items():
+        Path(folder, name).write_bytes(content)
+    return Path(folder, f"{stem}.tasks.csv")
 
 
 def page(setup: Setup) -> Rows:
@@ -107,4 +139,8 @@ def _drawn(tab: Page, condition: str) -> None:
     tab.wait_for_function(f"() => Boolean({condition})")
 
 
-BENCHMARKS: dict[str, Callable[[Setup], Rows]] = {"commands": commands, "page": page}
+BENCHMARKS: dict[str, Callable[[Setup], Rows]] = {
+    "commands": commands,
+    "futures": futures,
+    "page": page,
+}

@@ -7,6 +7,8 @@ lazy import plotly.graph_objects as go
 
 lazy from explain.document import Document
 
+type Drawing = Callable[[], go.Figure]
+
 
 @dataclass(frozen=True)
 class Panel:
@@ -14,7 +16,7 @@ class Panel:
 
     title: str
     lines: Sequence[str] = ()
-    figure: Callable[[], go.Figure] | None = None
+    figure: Drawing | None = None
     table: Mapping[str, Sequence[object]] | None = None
     about: str = ""
 

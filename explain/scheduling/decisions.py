@@ -9,6 +9,7 @@ from explain.wording import capitalised, counted, listed
 _CLEAR = 2  # standard errors
 _RULES = {
     "fixed_order": "it is next in the plan's order",
+    "plan_order": "it starts first in the plan",
     "tuned": "it is next on the tuned list",
     "resolve": "it is next in the plan that was just solved on mean durations",
     "network": "it is next in the network's plan for the remaining work",

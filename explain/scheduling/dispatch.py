@@ -98,6 +98,9 @@ def panel(project: Project, comparison: Comparison) -> Panel:
         f"{1000 * each.decision_seconds:,.0f} ms" if each.decision_seconds else ""
         for each in outcomes
     ]
+    aim = " Those that search also weigh dates and lags, which can cost time." * (
+        "Misses a date or lag" in table
+    )
     proof = (
         f"it is proven to be a bound in {comparison.proven} of them"
         if comparison.proven
@@ -106,7 +109,7 @@ def panel(project: Project, comparison: Comparison) -> Panel:
     about = (
         f"All face the same {count:,} scenarios, and ± is a 95% confidence interval. The gap runs "
         "from the latest-start rule to perfect information: the best plan found with every "
-        f"duration and outage known beforehand; {proof}."
+        f"duration and outage known beforehand; {proof}.{aim}"
     )
     return Panel(
         "Which way of starting tasks ends soonest",

@@ -110,13 +110,18 @@ def task_bars(plan: Plan, rows: list[int], marks: Marks) -> dict[str, Any]:
         )
         return "<br>".join([f"<b>{plain(project.tasks[i].label)}</b>", *filter(None, lines)])
 
+    shapes = bars(project, plan.starts[rows], plan.finishes[rows], plan.makespan)
+    return shapes | clickable_rows(rows, marks, list(map(note, rows)))
+
+
+def clickable_rows(rows: list[int], marks: Marks, notes: list[str]) -> dict[str, Any]:
     full = {"marker": {"opacity": 1}}
-    return bars(project, plan.starts[rows], plan.finishes[rows], plan.makespan) | {
+    return {
         "y": list(range(len(rows))),
         "width": 0.8 if len(rows) <= 250 else len(rows) / 250,
         "marker": {"color": task_colours(marks, rows), "line": {"width": 0}},
         "customdata": rows,
-        "hovertext": list(map(note, rows)),
+        "hovertext": notes,
         "hoverinfo": "text",
         "selected": full,
         "unselected": full,

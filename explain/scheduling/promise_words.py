@@ -8,6 +8,7 @@ from explain.scheduling.axis import length_unit
 
 POLICIES = {
     "fixed_order": "Fixed order",
+    "plan_order": "The plan's priorities",
     "rule": "Latest-start rule",
     "tuned": "Tuned list",
     "resolve": "Re-solving on means",
@@ -18,6 +19,7 @@ POLICIES = {
 }
 FOLLOWING = {
     "fixed_order": "each resource serves its tasks in the plan's order",
+    "plan_order": "whatever fits starts at once, by planned start and with any able crew",
     "rule": "whatever fits starts at once, by latest start",
     "tuned": "tasks start by the tuned list",
 }

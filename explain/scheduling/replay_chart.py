@@ -20,7 +20,7 @@ from explain.drawing import (
     plain,
 )
 from explain.scheduling.axis import bars, places, time_axis
-from explain.scheduling.gantt import Marks, task_axis, task_colours
+from explain.scheduling.gantt import Marks, clickable_rows, task_axis
 from explain.scheduling.promise_words import span
 
 _ROWS = 60
@@ -34,11 +34,7 @@ def replay_chart(
     starts, finishes, now = np.array(replay.starts), np.array(replay.finishes), decision.time
     order = project.by_time(starts).tolist()
     first = max(0, min(int((starts < now).sum()) - _ROWS // 2, len(order) - _ROWS))
-    near = {
-        *order[first : first + _ROWS - 1],
-        other,
-        order[min(first + _ROWS, len(order)) - 1] if other is None else other,
-    }
+    near = {*order[first : first + _ROWS - 1], decision.task, other}
     rows, marks = [i for i in order if i in near], _marks(replay, decision)
 
     def note(i: int) -> str:
@@ -46,17 +42,9 @@ def replay_chart(
         took = f"took {span(project, replay.works[i])}, planned {planned}"
         return f"<b>{plain(project.tasks[i].label)}</b><br>{took}"
 
-    full, end = {"marker": {"opacity": 1}}, int(np.ceil(finishes[rows].max()))
-    trace = bars(project, starts[rows], finishes[rows], end) | {
-        "y": list(range(len(rows))),
-        "marker": {"color": task_colours(marks, rows)},
-        "customdata": rows,
-        "hovertext": list(map(note, rows)),
-        "hoverinfo": "text",
-        "selected": full,
-        "unselected": full,
-        "showlegend": False,
-    }
+    end = int(np.ceil(finishes[rows].max()))
+    trace = bars(project, starts[rows], finishes[rows], end)
+    trace |= clickable_rows(rows, marks, list(map(note, rows)))
     x, tall = places(project, [now])[0], {"yref": "paper", "y0": 0, "y1": 1}
     shapes: list[dict[str, Any]] = [
         {"type": "line", "x0": x, "x1": x, "line": {"color": SELECTED}} | tall

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from core.scheduling.execution.records import PERFECT, Comparison, ListName, Replay, Risk
+from core.scheduling.execution.records import Comparison, ListName, PolicyName, Replay, Risk
 from core.scheduling.learned.scope import unfamiliar
 from core.scheduling.project import Project
 from explain.scheduling import dispatch, replay_views, risk
@@ -70,10 +70,10 @@ def risk_view(run: Run) -> None:
         SolveSettings.checked(run.request.settings).deadline,
         placeholder=example,
     )
-    names = get_args(ListName)
+    names = {"auto": "Following the plan"} | {name: POLICIES[name] for name in get_args(ListName)}
     about = RiskSettings.model_fields["policy"].description
     name = policy.selectbox(
-        "Tasks start by", names, names.index(before.policy), POLICIES.__getitem__, help=about
+        "Tasks start by", names, list(names).index(before.policy), names.__getitem__, help=about
     )
     values = _uncertainty(run)
     settings = RiskSettings.checked(values | {"policy": name})
@@ -119,8 +119,9 @@ def _promise(run: Run, values: dict[str, Any]) -> None:
 def dispatch_view(run: Run) -> None:
     """The comparison is below the replay, but its form comes first: it sets the scenarios."""
     values, replay = _uncertainty(run), st.container()
-    project = project_of(run, UncertaintySettings.checked(values))
-    names = USUAL_POLICIES if unfamiliar(project) else tuple(k for k in POLICIES if k != PERFECT)
+    project = project_of(run, ContestSettings.checked(values))
+    reason = unfamiliar(project)
+    names = [name for name in get_args(PolicyName) if not (reason and "network" in name)]
     st.subheader("Compare the policies", anchor=False)
     chosen, count, button = st.columns([5, 1, 1], vertical_alignment="bottom")
     policies = chosen.multiselect("Policies", names, USUAL_POLICIES, POLICIES.__getitem__)
@@ -131,7 +132,7 @@ def dispatch_view(run: Run) -> None:
         run, DispatchSettings.checked(values | {"policies": ",".join(policies)})
     )
     if not (button.button("Compare", type="primary") or question.has("progress")):
-        show.aside(*[unfamiliar(project)] * (names == USUAL_POLICIES))
+        show.aside(*[reason] * bool(reason))
         return
     doing = f"Carrying the plan out {values['scenarios']:,} times under each policy."
     if found := answer_to(question, Comparison, doing, stoppable=True):

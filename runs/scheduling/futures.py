@@ -6,7 +6,7 @@ from contextlib import suppress
 from core.budget import Cancelled
 from core.errors import InputError
 from core.scheduling.changes import with_outages
-from core.scheduling.execution.records import Comparison, Replay, Risk
+from core.scheduling.execution.records import MAX_DISPATCHED, Comparison, Replay, Risk
 from core.scheduling.project import Project
 from core.scheduling.readers.clock import exact_tick_of
 from core.tables import Columns, write_columns
@@ -42,7 +42,14 @@ def inherited[S: Settings](run: Run, settings: S) -> S:
 
 def project_of(run: Run, settings: UncertaintySettings) -> Project:
     """Return the project with any outages that were typed. The run must have a working plan."""
-    return with_outages(ended_plan_of(run)[0], settings.outages)
+    project = ended_plan_of(run)[0]
+    if isinstance(settings, ContestSettings) and len(project.tasks) > MAX_DISPATCHED:
+        raise InputError(
+            f"Policies are compared and replayed on up to {MAX_DISPATCHED:,} tasks, and this "
+            "project "
+            f"has {len(project.tasks):,}. Its risk can be simulated under each list."
+        )
+    return with_outages(project, settings.outages)
 
 
 def date_of(run: Run, text: str = "") -> float | None:
@@ -76,10 +83,9 @@ def _contest(run: Run, settings: RiskSettings | ContestSettings, sink: Sink) -> 
 
 def _risk(question: Run, settings: RiskSettings, sink: Sink) -> Risk:
     contest = _contest(question.parent, settings, sink)
-    listed = contest.list_of(settings.policy)
-    return assess_risk(
-        contest.shop, settings.policy, listed, contest.count, contest.rng(6), sink.cancelled
-    )
+    policy = contest.following_the_plan() if settings.policy == "auto" else settings.policy
+    listed, rng = contest.list_of(policy), contest.rng(6)
+    return assess_risk(contest.shop, policy, listed, contest.count, rng, sink.cancelled)
 
 
 def _dispatch(question: Run, settings: DispatchSettings, sink: Sink) -> Comparison:

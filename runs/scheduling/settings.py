@@ -17,10 +17,11 @@ from runs.job import Settings, automatic, setting
 
 DEFAULT_SECONDS = 10.0
 POLICIES: tuple[PolicyName, ...] = get_args(PolicyName)
-USUAL_POLICIES = tuple(name for name in POLICIES if "network" not in name)
+USUAL_POLICIES = tuple(name for name in POLICIES if "network" not in name and name != "plan_order")
 _LISTS = (
-    "fixed_order: each resource serves them in the plan's order. rule: whatever fits starts, by "
-    "latest start. tuned: by a list that is tuned to the uncertainty."
+    "fixed_order: each resource serves them in the plan's order. plan_order: whatever fits starts, "
+    "by planned start. rule: the same, by latest start. tuned: by a list that is tuned to the "
+    "uncertainty."
 )
 
 
@@ -131,7 +132,9 @@ class _Seeded(UncertaintySettings):
 
 
 class RiskSettings(_Seeded):
-    policy: ListName = Field("fixed_order", description=f"How tasks start. {_LISTS}")
+    policy: Literal["auto", ListName] = Field(
+        "auto", description=f"How tasks start. auto: the better of the first two. {_LISTS}"
+    )
     scenarios: int | None = automatic(
         "Executions",
         "How many to simulate: 10,000, or fewer for a large project.",

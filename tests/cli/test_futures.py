@@ -48,3 +48,10 @@ def test_the_example_on_history_runs(tmp_path):
 
 def test_the_example_on_the_network_runs(tmp_path):
     run_example(DOCS / "network.md", tmp_path)
+
+
+def test_one_command_trains_a_network(tmp_path):
+    small = "--rounds", 1, "--projects", 4, "--passes", 1, "--width", 8, "--depth", 1
+    done = whyplan("schedule", "train", tmp_path / "net", *small)
+    assert done.stdout.startswith("Round 1 of 1") and done.stderr == ""
+    assert (tmp_path / "net/scheduler.safetensors").is_file()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from core.scheduling.execution.policies import (
     tuned_list,
 )
 from core.scheduling.execution.promise import promised_list
-from core.scheduling.execution.records import PERFECT, Comparison, Outcome, Uncertainty
+from core.scheduling.execution.records import PERFECT, Comparison, ListName, Outcome, Uncertainty
 from core.scheduling.execution.shop import Shop, side_by_side
 from core.scheduling.execution.state import BROKEN, NOW, State
 from core.scheduling.execution.trials import Scenarios, broken_rules
@@ -33,8 +34,8 @@ from core.scheduling.solve import solve
 from core.scheduling.solve import warm_up as warm_search
 from core.scheduling.writer import with_plan
 
-LISTS = ("fixed_order", "rule", "tuned")
-_TOTAL_EFFORT = 1.2e9  # for each searching policy, over all scenarios
+LISTS = get_args(ListName)
+_POLICY_EFFORT = (3e7, 6e8)  # for a policy that searches: in a scenario, and in all
 _PERFECT_EFFORT = (1.5e6, 1.2e8)  # for a scenario, and for all
 _SAME = 0.005  # a mean that is this near the planned duration needs no new plan
 
@@ -47,7 +48,11 @@ def on_mean_durations(shop: Shop, seed: int, effort: float = 1.0) -> Shop:
     project = shop.lasting(np.maximum(means.round(), means > 0).astype(np.int64))
     budget = Budget(iterations=max(100, int(10 * effort * _PERFECT_EFFORT[0] / shop.load)))
     result = solve(with_plan(project, shop.plan), budget, seed, "search", objective="balanced")
-    return Shop(project, result.schedule, shop.uncertainty, shop.fine) if result.answered else shop
+    return (
+        Shop(project, result.schedule, shop.uncertainty, shop.fine, replanned=True)
+        if result.answered
+        else shop
+    )
 
 
 class Contest:
@@ -79,16 +84,22 @@ class Contest:
     def list_of(self, name: str) -> Ints:
         if self._promise and name == self._promise.policy:
             return promised_list(self.shop, self._promise)
-        if name == "tuned":
-            return self._tuned
-        return self.shop.rule if name == "rule" else self.shop.fixed_order
+        return self._tuned if name == "tuned" else self.shop.named(name)
+
+    def following_the_plan(self) -> str:
+        """Name the better way to follow the plan: with its turns and crews, or by order alone."""
+        shop, rng = self.shop, self.rng(7)
+        pilot = shop.durations.drawn(max(4, min(100, self.count // 20)), rng)
+        ways = ("fixed_order", "plan_order")
+        return min(ways, key=lambda name: shop.tally(shop.named(name), pilot, rng).ends[:, 0].sum())
 
     @cached_property
     def _tuned(self) -> Ints:
         return tuned_list(self.shop, self.rng(3), self._effort * TUNING_EFFORT)
 
     def policy(self, name: str) -> ByList:
-        effort = min(DECISION_EFFORT, _TOTAL_EFFORT / self.count / len(self.shop.project.tasks))
+        whole = min(_POLICY_EFFORT[0], _POLICY_EFFORT[1] / self.count)
+        effort = min(DECISION_EFFORT, whole / len(self.shop.project.tasks))
         if name in LISTS:
             return ByList(self.list_of(name))
         if name == "resolve":
@@ -113,10 +124,16 @@ class Contest:
     def compared(self, names: Sequence[str]) -> Iterator[Comparison]:
         """Yield the comparison so far, after each policy and after the reference."""
         found, sound = Comparison(self.shop.uncertainty, {}), np.full(self.count, float(FAR))
+        if self.shop.replanned:
+            found = replace(
+                found, notes=("The fixed order is that of a plan for the mean durations.",)
+            )
         reason = unfamiliar(self.shop.project)
         if reason and any("network" in name for name in names):
             names = [*dict.fromkeys("hindsight" if "network" in name else name for name in names)]
-            found = replace(found, notes=(f"{reason} Hindsight with search takes its place.",))
+            found = replace(
+                found, notes=(*found.notes, f"{reason} Hindsight with search takes its place.")
+            )
         for name in names:
             makespans, faults, seconds = self._outcomes(name)
             sound = np.minimum(sound, makespans)

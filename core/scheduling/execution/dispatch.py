@@ -4,6 +4,8 @@ A reserved task goes first on its resources, in its planned mode and with its pl
 after it wait even if it is not ready. With all tasks reserved, the order is fixed.
 """
 
+from typing import Any
+
 import numpy as np
 
 from core.compiled import inlined, inner, kernel
@@ -46,9 +48,11 @@ from core.scheduling.execution.state import (
     FAILS,
     FREE,
     FREED_BY,
+    IDLE,
     LAST_SERVED,
     LEFT,
     MISSING,
+    NEED,
     NOW,
     ORDER,
     PLACE,
@@ -63,6 +67,7 @@ from core.scheduling.execution.state import (
     SHORT,
     SPELLS,
     STOP,
+    WATCH,
     WAY,
     WORK,
     State,
@@ -71,6 +76,7 @@ from core.scheduling.search.general.stocks import switch
 from core.scheduling.search.general.tables import FINISH, START
 
 BY_LIST, WAIT = -1, -2  # a first move, besides a way to start
+_MANY = 12  # ready tasks, from which it pays to remember what each lacks
 
 
 @kernel
@@ -104,7 +110,7 @@ def take_list(floor: Floor, state: State, listed: Ints) -> None:
     for place in range(listed.shape[1]):
         task = np.uint64(listed[ORDER, place])
         if tasks[START, task] == NONE:
-            tasks[PLACE, task] = place
+            tasks[PLACE, task], tasks[WATCH, task], tasks[NEED, task] = place, 0, NONE
             if tasks[MISSING, task] == 0:
                 make_ready(state, listed[ORDER, place])
             for k in range(bounds[task], bounds[task + np.uint64(1)]):
@@ -182,25 +188,51 @@ def _other_way(floor: Floor, state: State, task: int) -> int:
 
 
 @inlined
+def _watch(floor: Floor, state: State, task: Any, short: int, alone: bool) -> None:
+    """Note what must rise before the task is worth another look.
+
+    That needs its planned way to be its only one, and no outage for whose end it would wake up.
+    """
+    tasks, count, way = state.tasks, state.supplies.shape[1], floor.planned[task]
+    if short >= count:
+        tasks[WATCH, task] = tasks.size + SERVED * count + short - count
+        for k in range(floor.queues.bounds[task], floor.queues.bounds[task + np.uint64(1)]):
+            if floor.queues.cells[k, 0] == short - count:
+                tasks[NEED, task] = state.tickets[k]
+    elif alone and not len(floor.changing):
+        if short == CREW:
+            tasks[WATCH, task] = tasks.size + state.supplies.size + IDLE
+            tasks[NEED, task] = floor.staff.sizes[floor.staff.way_crew[way]]
+        for k in range(floor.uses.bounds[way], floor.uses.bounds[way + 1]):
+            if floor.uses.cells[k, 0] == short:
+                tasks[WATCH, task] = tasks.size + FREE * count + short
+                tasks[NEED, task] = floor.uses.cells[k, 1]
+
+
+@inlined
 def _next(floor: Floor, state: State, listed: Ints, slot: int) -> tuple[int, int]:
     """Return the way of the first ready task from this slot on that may start, and its slot."""
     tasks = state.tasks
-    while slot < state.clock[READY_COUNT]:
-        own = listed[ORDER, np.uint64(tasks[READY, np.uint64(slot)])]
-        task, way = np.uint64(own), floor.planned[np.uint64(own)]
-        reserved, turn = listed[RESERVED, task] > 0, turn_of(floor, state, np.uint64(own))
-        if turn != FITS:
-            tasks[SHORT, task] = state.supplies.shape[1] + turn
+    for here in range(slot, state.clock[READY_COUNT]):
+        own = listed[ORDER, np.uint64(tasks[READY, np.uint64(here)])]
+        task = np.uint64(own)
+        if state.cells[np.uint64(tasks[WATCH, task])] < tasks[NEED, task]:
+            continue
+        way, reserved = floor.planned[task], listed[RESERVED, task] > 0
+        alone = reserved or floor.first_way[task + np.uint64(1)] == floor.first_way[task] + 1
+        short = turn_of(floor, state, task)
+        if short != FITS:
+            short += state.supplies.shape[1]
         else:
             short = obstacle(floor, state, task, np.uint64(way), reserved)
             if short == FITS:
-                return way, slot
-            tasks[SHORT, task] = tasks[SHORT, task] if short == BREAK else short
-            if len(floor.ways) > len(floor.planned) and not reserved:
-                way = _other_way(floor, state, own)
-                if way != NONE:
-                    return way, slot
-        slot += 1
+                return way, here
+            way = NONE if alone else _other_way(floor, state, own)
+            if way != NONE:
+                return way, here
+        tasks[SHORT, task] = tasks[SHORT, task] if short == BREAK else short
+        if state.clock[READY_COUNT] > _MANY:
+            _watch(floor, state, task, short, alone)
     return NONE, 0
 
 

@@ -22,6 +22,7 @@ from core.scheduling.execution.state import (
     FREED_BY,
     GATE,
     HELD,
+    IDLE,
     LAST,
     LEFT,
     LOST,
@@ -102,6 +103,7 @@ def hold(floor: Floor, state: State, task: int, sign: int) -> None:
     for place in range(state.crews.shape[1]):
         if state.crews[task, place] != NONE:
             supplies[FREE, first_worker(floor) + state.crews[task, place]] -= sign
+            state.clock[IDLE] -= sign
             if sign < 0:
                 supplies[FREED_BY, first_worker(floor) + state.crews[task, place]] = task
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.budget import Budget, Status
 from core.confidence import chance_floor, trials_needed
+from core.errors import InputError
 from core.scheduling.calendars import Ints
 from core.scheduling.checker import violations
 from core.scheduling.execution.floor import DURATION, NONE
@@ -22,6 +23,7 @@ from core.scheduling.result import Promise, Result, Schedule
 from core.scheduling.solve import solve
 
 PLANNING_SHARE = 0.4  # of the time limit, for the plan on the planned durations
+_MOST_CHECKING = 4e8  # in `Shop.load`
 _TAIL_WEIGHT = 10.0
 _ROUNDS = 4  # of tuning, in a budget of iterations
 
@@ -49,6 +51,11 @@ def assure(
     """
     rng, fresh = np.random.default_rng([seed, 0]), np.random.default_rng([seed, 1])
     shops = [Shop.of(project, first.schedule, uncertainty)]
+    if _checks(shops[0], confidence) * shops[0].load > _MOST_CHECKING:
+        raise InputError(
+            f"A confidence of {confidence:g} takes {_checks(shops[0], confidence):,} executions to "
+            "check, which is too many for a project this large. Ask for a lower one."
+        )
     shops += _cautious(shops[0], project, budget, seed)
     judges = shops[0].durations.drawn(min(2000, usual_scenarios(shops[0]) // 4), rng)
 
@@ -59,7 +66,7 @@ def assure(
 
     lists = [(shop, each) for shop in shops for each in _first_lists(shop, policy)]
     (shop, listed), rounds, took = min(lists, key=tail), 0, 0.0
-    while policy != "rule" and _goes_on(budget, rounds, took):
+    while policy in ("fixed_order", "tuned") and _goes_on(budget, rounds, took):
         began, date = budget.elapsed(), int(tail((shop, listed))[1])
         aim = Search(0, reserving=policy == "tuned", date=date - date // 50, reach=date // 20)
         starts = [listed, *_first_lists(shop, policy)][: 2 if rounds else 4]
@@ -70,9 +77,11 @@ def assure(
     if plan is None:
         plan = _coarse(shop.plan, shop.fine)
         listed = shop.fixed_order if policy == "fixed_order" else listed
+    final = Shop.of(project, plan, uncertainty)
+    listed = final.plan_order if policy == "plan_order" else listed
     reserved = tuple(np.flatnonzero(listed[RESERVED]).tolist())
     promise = Promise(policy, confidence, 0, 0, 0, 0, tuple(listed[ORDER].tolist()), reserved)
-    promise = _checked(Shop.of(project, plan, uncertainty), promise, deadline, fresh)
+    promise = _checked(final, promise, deadline, fresh)
     return replace(
         first,
         status=Status.FEASIBLE if promise.least >= confidence else Status.UNKNOWN,
@@ -87,8 +96,11 @@ def assure(
 
 
 def _first_lists(shop: Shop, policy: ListName) -> list[Ints]:
-    lists = {"fixed_order": [shop.fixed_order], "rule": [shop.rule]}
-    return lists.get(policy) or [shop.fixed_order, shop.plan_order, shop.rule]
+    return (
+        [shop.fixed_order, shop.plan_order, shop.rule]
+        if policy == "tuned"
+        else [shop.named(policy)]
+    )
 
 
 def _goes_on(budget: Budget, rounds: int, took: float) -> bool:
@@ -125,10 +137,14 @@ def _as_it_would_go(
     return None if violations(project, plan.starts, plan.modes, plan.crews) else plan
 
 
+def _checks(shop: Shop, confidence: float) -> int:
+    return max(usual_scenarios(shop), 4 * trials_needed(1 - confidence))
+
+
 def _checked(
     shop: Shop, promise: Promise, deadline: int | None, rng: np.random.Generator
 ) -> Promise:
-    count = max(usual_scenarios(shop), 4 * trials_needed(1 - promise.confidence))
+    count = _checks(shop, promise.confidence)
     tally, _ = simulated(shop, promised_list(shop, promise), count, rng)
     ends = np.sort(tally.ends[:, 1]) / shop.fine
     needed = bisect_left(range(count + 1), promise.confidence, key=lambda k: chance_floor(k, count))

@@ -4,10 +4,18 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
-ListName = Literal["fixed_order", "rule", "tuned"]
+ListName = Literal["fixed_order", "plan_order", "rule", "tuned"]
 PolicyName = Literal[
-    "fixed_order", "rule", "tuned", "resolve", "network", "hindsight", "hindsight_network"
+    "fixed_order",
+    "plan_order",
+    "rule",
+    "tuned",
+    "resolve",
+    "network",
+    "hindsight",
+    "hindsight_network",
 ]
+MAX_DISPATCHED = 5_000  # tasks, for policies that decide move by move
 PERFECT = "perfect"
 USUAL_SPREAD = 0.3
 

@@ -13,8 +13,8 @@ from core.scheduling.execution.shop import Shop, joined
 from core.scheduling.execution.trials import Scenarios, Tally
 from core.scheduling.timing import Arc
 
-_EFFORT = 1.5e8
-_SCENARIOS = (200, 10_000)
+_EFFORT = 5e7
+_SCENARIOS = (100, 10_000)
 _CELLS = 2_000_000  # durations drawn at a time, and finishes kept
 _BARS = 12
 
@@ -32,7 +32,7 @@ def simulated(
     cancelled: Callable[[], bool] = lambda: False,
 ) -> tuple[Tally, Scenarios]:
     """Execute new scenarios, a batch at a time. Also return the first batch."""
-    size, tallies = max(100, int(_CELLS / max(shop.load / 10, len(shop.floor.ways)))), []
+    size, tallies = max(20, int(_CELLS / max(shop.load / 10, len(shop.floor.ways)))), []
     first = batch = shop.durations.drawn(min(size, count), rng)
     for done in range(0, count, size):
         if cancelled():
@@ -53,7 +53,7 @@ def assess_risk(
     tally, batch = simulated(shop, listed, count, rng, cancelled)
     ends = tally.ends[:, 1] / shop.fine
     finishes = np.quantile(tally.finishes, (0.5, 0.8), axis=0, method="inverted_cdf") / shop.fine
-    some = batch.part(slice(max(20, min(500, count // _BARS))))
+    some = batch.part(slice(max(4, min(500, count // (2 * _BARS)))))
     swings = _task_swings(shop, listed, some, tally, rng) + _stop_swings(shop, listed, some, rng)
     shift = float(ends.mean() - ends[: len(some.seeds)].mean())  # the luck of those few
     swings = [

@@ -42,11 +42,16 @@ class Shop:
     """Times count the ticks of `project`, of which `fine` make one of the project given."""
 
     def __init__(
-        self, project: Project, plan: Schedule, uncertainty: Uncertainty, fine: int
+        self,
+        project: Project,
+        plan: Schedule,
+        uncertainty: Uncertainty,
+        fine: int,
+        replanned: bool = False,
     ) -> None:
         self.project, self.plan, self.uncertainty, self.fine = project, plan, uncertainty, fine
         self.floor, self.durations = floor_of(project, plan), Durations(project, uncertainty)
-        self.outset = new_state(self.floor)
+        self.outset, self.replanned = new_state(self.floor), replanned
 
     @classmethod
     def of(cls, project: Project, plan: Schedule, uncertainty: Uncertainty) -> "Shop":
@@ -54,15 +59,18 @@ class Shop:
         starts = tuple(start * fine for start in plan.starts)
         return cls(finer, replace(plan, starts=starts), uncertainty, fine)
 
-    @property
+    @cached_property
     def load(self) -> float:
-        """The work of one execution, in tasks of a small plain project. Budgets count this."""
-        count = len(self.project.tasks)
-        return (
-            count
-            * max(1, count / 200)
-            * (1 if self.floor.simple else 2 + bool(self.project.workers))
-        )
+        """The work of one execution, in tasks of a small plain project. Budgets count this.
+
+        It grows with the tasks that wait at a time, since each event looks at them all.
+        """
+        project, starts = self.project, np.array(self.plan.starts)
+        finishes = project.finishes(self.plan.starts, self.plan.modes)
+        ready = np.array([finishes[before].max(initial=0) for before in project.predecessors])
+        waiting = (starts - ready).clip(0).sum(dtype=float) / max(1, finishes.max())
+        kind = 1 if self.floor.simple else 2 + bool(project.workers)
+        return float(len(starts) * kind * max(1, 0.5 + waiting / 25))
 
     def lasting(self, durations: Ints) -> Project:
         """Return the project with these durations by way, and estimates that mean the same."""
@@ -123,6 +131,16 @@ class Shop:
         finishes = urgency(project, Goal(project, "balanced"))
         begun = np.array([task.started is not None for task in project.tasks])
         return np.where(begun, finishes.min() - ways[:, 0].max() - 1, finishes - ways[:, 0])
+
+    def named(self, name: str) -> Ints:
+        """Return one of the lists that need no search."""
+        return (
+            self.fixed_order
+            if name == "fixed_order"
+            else self.rule
+            if name == "rule"
+            else self.plan_order
+        )
 
     @cached_property
     def rule(self) -> Ints:

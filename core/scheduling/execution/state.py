@@ -19,12 +19,15 @@ PLACE = 7  # in the list
 LOST = 8  # working time in which it stood still
 RESUME = 9  # when it last went on, or will. NONE once its work is done
 STOP = 10  # when one of its crew next leaves
-READY, RUNNING = 11, 12  # not by task: the places of ready tasks, and those under way by start
-WORK, DUE = 13, 14  # hidden: its true duration, and its next event
+WATCH, NEED = 11, 12  # it cannot start while this cell of the state is below that
+READY, RUNNING = 13, 14  # not by task: the places of ready tasks, and those under way by start
+WORK, DUE = 15, 16  # hidden: its true duration, and its next event
 # The rows of `supplies`. Balances have columns too, for their turns and levels.
 FREE, FREED_BY, STEP, SERVED, LAST_SERVED, BACK, SPELLS, FAILS = range(8)  # FAILS is hidden
 # The cells of `clock`.
-NOW, WAKE, READY_COUNT, RUNNING_COUNT, LEFT, HELD, LAST, BROKEN, CHANGE, EVENTS, SEED = range(11)
+NOW, WAKE, READY_COUNT, RUNNING_COUNT, LEFT, HELD, LAST, BROKEN, CHANGE, EVENTS, IDLE, SEED = range(
+    12
+)
 # The rows of a list: its tasks in order, and by task whether those after it must let it go first.
 ORDER, RESERVED = 0, 1
 
@@ -58,6 +61,7 @@ def new_state(floor: Floor) -> State:
     supply[STEP, :supplies] = floor.steps.bounds[:-1]
     supply[FREE, :supplies], supply[FAILS] = floor.steps.cells[floor.steps.bounds[:-1], 1], FAR
     clock[LEFT], clock[LAST], clock[WAKE], refused[:] = count, NONE, FAR, NONE
+    clock[IDLE] = len(floor.staff.prices)
     tickets = np.zeros(len(floor.queues.cells), np.int64)
     return State(
         cells, tasks, supply, clock, crews, stock, refused, tickets, empty_roster(floor.staff)

@@ -12,7 +12,7 @@ from core.scale import MAX_DECIMALS
 from core.scheduling.calendars import Ints, timeline_of
 from core.scheduling.project import Project
 from core.scheduling.readers.cells import Names, items_in
-from core.scheduling.readers.clock import UNIT, Clock
+from core.scheduling.readers.clock import SERIAL_DATE, UNIT, Clock
 from core.scheduling.readers.dates import Dates, is_date
 from core.scheduling.readers.layout import PLAN_HEADINGS
 from core.scheduling.readers.own_plan import mode_named
@@ -127,6 +127,10 @@ def _times(
     if first and not project.start:
         raise InputError(
             f"The schedules have dates, but the project has none. Write numbers of {time.unit}s."
+        )
+    if project.start and all(map(SERIAL_DATE.fullmatch, texts)):
+        raise InputError(
+            f"A start is {texts[0]}, a spreadsheet's number for a date. Write it as a date."
         )
     clock = Clock(time.unit, time.unit, dates, project.start, day=time.day)
 

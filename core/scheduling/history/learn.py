@@ -43,9 +43,9 @@ def learn(project: Project, plan: Schedule, files: Files, sheet: str = "") -> Fi
     if schedules:
         found += learn_habits(project, plan, schedules) + learn_rules(project, schedules)
     left_out = [
-        f"{open_rows:,} rows of durations are unfinished or empty, and were not used."
+        f"Rows of durations that are unfinished or empty, and were not used: {open_rows:,}."
     ] * bool(open_rows)
-    left_out += [f"{strangers:,} rows of the schedules are no task of this project."] * bool(
+    left_out += [f"Rows of schedules that are no task of this project: {strangers:,}."] * bool(
         strangers
     )
     if not (found.lessons or found.remarks or left_out):

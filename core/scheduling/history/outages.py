@@ -11,7 +11,7 @@ from core.scheduling.parts import Kind, Outage
 from core.scheduling.project import Project
 from core.scheduling.readers.cells import Names, amount_in
 from core.scheduling.readers.dates import Dates, is_date
-from core.tables import Table
+from core.tables import Table, simplified
 
 HEADINGS = {
     "resource": "resources?|worker|name",
@@ -21,10 +21,11 @@ HEADINGS = {
 }
 REQUIRED = tuple(HEADINGS)
 FEWEST = 3  # outages
+_DAY = {"minute": 480, "hour": 8, "day": 1, "week": 0.2, "month": 0.05}
 
 
 def learn_outages(project: Project, table: Table) -> Findings:
-    """A row is one working day if it has a date. Otherwise its length follows from the numbers."""
+    """A row stands for the usual time between two. Numbers under `date` count days."""
     known = [r.name for r in project.resources if r.kind is Kind.RENEWABLE]
     names, cells = (
         Names([*known, *(one.name for one in project.workers)]),
@@ -48,33 +49,37 @@ def learn_outages(project: Project, table: Table) -> Findings:
             if float(when) in own:
                 raise InputError(f"There is a second row for {quoted(name)} at {text}. Keep one.")
             own[float(when)] = max(planned - actual, Decimal(0))
-    found = Findings()
+    found, heading = Findings(), simplified(table.header[table.columns["when"]])
     for name, own in lacking.items():
         times = sorted(own)
+        gap = float(np.median(np.diff(times))) if len(times) > 1 else 1
         period = (
-            _day(project)
-            if dated
-            else np.median(np.diff(times) if len(times) > 1 else 1) * project.time.steps_per_unit
+            _working_time(project, gap)
+            if dated or heading == "date"
+            else gap * project.time.steps_per_unit
         )
         found += (
-            _outages(project, name, [own[time] for time in times], float(period))
+            _outages(project, name, [own[time] for time in times], period)
             if name in names.names
             else Findings(remarks=(f"The project has no resource or worker {quoted(name)}.",))
         )
     return found
 
 
-def _day(project: Project) -> float:
-    time = project.time
+def _working_time(project: Project, days: float) -> float:
+    """Return the ticks for which a record stands, if there is one every so many days."""
+    time, workdays = project.time, 5
     if line := project.timeline:
-        return line.week / sum(any(each.week[d] for each in project.calendars) for d in range(7))
-    if not (
-        units := {"minute": 480, "hour": 8, "day": 1, "week": 0.2, "month": 0.05}.get(time.unit)
-    ):
+        workdays = sum(any(each.week[d] for each in project.calendars) for d in range(7))
+        day = line.week / workdays
+    elif time.unit in _DAY:
+        day = _DAY[time.unit] * time.steps_per_unit
+    else:
         raise InputError(
-            f"The records have dates, but the project counts {time.unit}s. Write numbers of those."
+            f"The records have dates, but the project counts {time.unit}s. Write numbers of those, "
+            "under time."
         )
-    return units * time.steps_per_unit
+    return day * max(1, days * workdays / 7)
 
 
 def _outages(project: Project, name: str, lacking: list[Decimal], period: float) -> Findings:

@@ -154,8 +154,9 @@ def _contest(
     """
     clash = np.zeros_like(follows)
     for column in shares.T:
-        users = np.where(column > 0, column, np.float32(-2))
-        np.maximum(clash, users[:, None] + users, out=clash)
+        users = np.flatnonzero(column)
+        pairs = np.ix_(users, users)
+        clash[pairs] = np.maximum(clash[pairs], column[users, None] + column[users])
     clash *= 1 - follows - follows.T
     np.fill_diagonal(clash, 0)
     shared = np.minimum.outer(lasts, lasts) - np.maximum.outer(firsts, firsts)

@@ -28,6 +28,7 @@ UNITS = {
     word: unit for unit, short in _SPELLINGS.items() for word in (unit, f"{unit}s", *short.split())
 }
 UNIT = f"(?:{'|'.join(sorted(UNITS, key=len, reverse=True))})"
+SERIAL_DATE = re.compile(r"[3-6][0-9]{4}([.,][0-9]+)?")
 _TERM = re.compile(rf"([0-9.,]*[0-9.])\s*(e?)({UNIT})(?![a-z])\??\s*", re.IGNORECASE)
 _WITH_UNIT = re.compile(rf"(.*[0-9.])\s*(e?)({UNIT})\??", re.IGNORECASE)
 _ELAPSED: dict[str, Decimal | int] = {
@@ -105,7 +106,7 @@ class Clock:
         self, table: Table, text: str, what: str, column: str = "", evening: bool = False
     ) -> int:
         """Read a date, or the working time since the start."""
-        if self.start and re.fullmatch(r"[3-6][0-9]{4}([.,][0-9]+)?", text):
+        if self.start and SERIAL_DATE.fullmatch(text):
             raise InputError(
                 f"{what} is {text}, a spreadsheet's number for a date. Write it as a date."
             )

@@ -21,16 +21,19 @@ from tests.real_plans import tables
 from tests.shops import executed, shop_of, solved, troubled
 
 
-def test_the_fixed_order_keeps_the_crane_for_a_late_task_and_the_rule_does_not():
-    """The plan lifts B, after P, before A. If P takes 3 and not 1, A waits until 7 for its turn."""
-    work = project(
+def late_lift():
+    return project(
         ("P", 1, "", {}),
         ("B", 4, "P", {"crane": 1}),
         ("C", 9, "B", {}),
         ("A", 5, "", {"crane": 1}),
         crane=1,
     )
-    shop = shop_of(work, 0.3)
+
+
+def test_the_fixed_order_keeps_the_crane_for_a_late_task_and_the_rule_does_not():
+    """The plan lifts B, after P, before A. If P takes 3 and not 1, A waits until 7 for its turn."""
+    shop = shop_of(late_lift(), 0.3)
     assert executed(shop, shop.fixed_order, 3, 4, 9, 5)[0] == [0, 3, 7, 7]
     assert executed(shop, shop.rule, 3, 4, 9, 5)[0] == [0, 5, 9, 0]
 
@@ -166,14 +169,7 @@ def test_no_policy_sees_a_duration_before_the_task_ends(name):
 
 def test_hindsight_waits_where_waiting_pays_and_beats_the_rule():
     """Starting A at once blocks the crane for 5 days, just before B and its long tail need it."""
-    work = project(
-        ("P", 1, "", {}),
-        ("B", 4, "P", {"crane": 1}),
-        ("C", 9, "B", {}),
-        ("A", 5, "", {"crane": 1}),
-        crane=1,
-    )
-    contest = Contest(shop_of(work, 0.3), 6, 0, effort=0.01)
+    contest = Contest(shop_of(work := late_lift(), 0.3), 6, 0, effort=0.01)
     *_, comparison = contest.compared(["rule", "hindsight"])
     ends = {name: np.array(each.makespans) for name, each in comparison.outcomes.items()}
     assert (ends["hindsight"] == ends["perfect"]).all() and (
@@ -203,3 +199,14 @@ def test_hindsight_stands_in_where_the_network_does_not_apply():
     )
     *_, comparison = contest.compared(["network"])
     assert list(comparison.outcomes) == ["hindsight", "perfect"] and "lags" in comparison.notes[0]
+
+
+@pytest.mark.parametrize(("workers", "modes"), [(0, 1), (9, 1), (9, 2)])
+def test_a_crowd_of_ready_tasks_goes_the_same_in_one_go_as_move_by_move(workers, modes):
+    """In one go, a task is looked at again only when what it lacked has risen."""
+    work = random_project(60, 3, seed=1, modes=modes, workers=workers)
+    contest = Contest(shop := shop_of(replace(work, links=work.links[::4]), 0.4), 2, 0, 0.002)
+    *_, comparison = contest.compared(names := ["fixed_order", "plan_order", "tuned"])
+    for name in names:
+        stepped = [contest.carried_out(name, k)[0].clock[NOW] / shop.fine for k in range(2)]
+        assert tuple(stepped) == comparison.outcomes[name].makespans

@@ -110,7 +110,7 @@ def test_the_fixed_order_of_a_comparison_is_planned_on_means():
     )
 
 
-@pytest.mark.parametrize("policy", ["fixed_order", "rule", "tuned"])
+@pytest.mark.parametrize("policy", ["fixed_order", "plan_order", "rule", "tuned"])
 def test_a_promise_holds_in_other_scenarios(policy):
     work, unsure = random_project(20, 3, seed=3), Uncertainty(0.4)
     first, budget = solved(work), Budget(iterations=600)

@@ -1,6 +1,7 @@
 """Histories with a known truth."""
 
 from dataclasses import replace
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
@@ -158,3 +159,19 @@ def test_a_damaged_history_gives_lessons_or_a_message(which, place, junk):
         lessons_table(lifts(), learned(lifts(), text[:place] + junk + text[place + 1 :]).lessons)
     except InputError as error:
         assert "history.csv" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("when", "days"),
+    [
+        (lambda k: date(2026, 1, 1) + timedelta(k), 1),
+        (lambda k: 46023 + k, 1),
+        (lambda k: 46023 + 7 * k, 5),
+    ],
+)
+def test_a_dated_record_stands_for_working_days(when, days):
+    """A spreadsheet may save its dates as numbers. The project counts hours, eight a day."""
+    work = tables("id,duration_h,resources\n1,4,crane\n", "name,capacity\ncrane,1\n")
+    rows = "".join(f"crane,{when(k)},1,{int(k % 10 < 8)}\n" for k in range(40))
+    (lesson,) = learned(work, "resource,date,planned units,actual units\n" + rows).lessons
+    assert (lesson.outage.every, lesson.outage.lasts) == (64 * days, 16 * days)

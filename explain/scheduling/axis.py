@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Floats
-from core.scheduling.calendars import Ints
+from core.scheduling.calendars import Ints, Timeline
 from core.scheduling.project import Project
 
 
@@ -15,8 +15,21 @@ def places(
 ) -> list[Any]:
     if (line := project.timeline) is None:
         return [project.time.number(tick) for tick in np.asarray(ticks).tolist()]
-    minutes = line.minutes(np.rint(ticks).astype(np.int64), finish).astype("m8[m]")
-    return list(np.datetime_as_string(np.datetime64(line.start, "m") + minutes).tolist())
+    return _dates(line, line.minutes(np.rint(ticks).astype(np.int64), finish))
+
+
+def _dates(line: Timeline, minutes: Ints) -> list[Any]:
+    moments = np.datetime64(line.start, "m") + minutes.astype("m8[m]")
+    return list(np.datetime_as_string(moments).tolist())
+
+
+def histogram(project: Project, finishes: Sequence[float], bins: int) -> tuple[Ints, list[Any]]:
+    """Return the counts, and edges that are evenly spaced on the axis."""
+    if (line := project.timeline) is None:
+        counts, edges = np.histogram(finishes, bins)
+        return counts, places(project, edges)
+    counts, edges = np.histogram(line.minutes(np.rint(finishes).astype(np.int64), True), bins)
+    return counts, _dates(line, edges.round().astype(np.int64))
 
 
 def bars(

@@ -46,7 +46,15 @@ class Story:
 
     def summary(self) -> str:
         replay, project = self.replay, self.project
-        stops = f", after {counted(len(replay.stops), 'outage')}" * bool(replay.stops)
+        failed = dict.fromkeys(
+            project.workers[stop.worker or 0].name
+            if stop.resource is None
+            else project.resources[stop.resource].name
+            for stop in replay.stops
+        )
+        stops = f", after {counted(len(replay.stops), 'outage')} of {listed([*failed], 3)}" * bool(
+            failed
+        )
         faults = [miss_words(project, miss) for miss in replay.misses]
         faults += ["A capacity or a balance could not be kept"] * replay.forced
         ending = f"ends {'on' if project.start else 'at'} {when(project, max(replay.finishes))}"
@@ -70,7 +78,7 @@ class Story:
         parts = [f"{opening} because {self._cause(decision, rivals, nearest)}."]
         parts += [self._against(nearest)] if nearest else []
         if task is not None and nearest and nearest.task in rivals and self.replay.policy != "rule":
-            parts.append(f"By links alone, {self._urgency(task, nearest.task or 0)}.")
+            parts.append(f"By links alone, {self._urgency(task, nearest.task or 0, True)}.")
         return " ".join(parts)
 
     def _cause(self, decision: Decision, rivals: list[int], nearest: Candidate | None) -> str:
@@ -87,6 +95,8 @@ class Story:
                 else "gives the earlier finish"
             )
             return f"{'waiting' if task is None else 'it'} {aim} over {futures}"
+        if not decision.contested:
+            return "it is ready, and takes nothing that another task could need"
         if not rivals:
             return "it is ready, and no other task that could start is left waiting"
         if decision.weighed:
@@ -96,19 +106,20 @@ class Story:
         latest = self.replay.latest_starts
         rival = min(rivals, key=latest.__getitem__)
         if latest[rival] < latest[task]:
-            return f"it takes nothing that {self.label(rival)} needs"
+            return f"it fits in one of its modes, and {self.label(rival)} only in a slower one"
         return self._urgency(task, rival) + ", and it comes first in the plan" * (
             latest[rival] == latest[task]
         )
 
-    def _urgency(self, task: int, rival: int) -> str:
+    def _urgency(self, task: int, rival: int, named: bool = False) -> str:
         lead = self.replay.latest_starts[rival] - self.replay.latest_starts[task]
         gap = (
             f"{span(self.project, abs(lead))} {'before' if lead > 0 else 'after'}"
             if lead
             else "the same as"
         )
-        return f"its latest start is {gap} that of {self.label(rival)}"
+        whose = f"the latest start of {self.label(task)}" if named else "its latest start"
+        return f"{whose} is {gap} that of {self.label(rival)}"
 
     def also_starts(self, decision: Decision, other: Candidate) -> bool:
         replay = self.replay
@@ -122,7 +133,7 @@ class Story:
             return "waiting"
         modes = self.project.tasks[candidate.task].modes
         name = modes[candidate.mode].name or str(candidate.mode + 1)
-        return f"starting {self.label(candidate.task)}" + f" in mode {name}" * (len(modes) > 1)
+        return f"starting {self.label(candidate.task)}" + f" in mode “{name}”" * (len(modes) > 1)
 
     def _against(self, other: Candidate) -> str:
         action, project = f"{capitalised(self.action(other))} instead", self.project
@@ -179,7 +190,7 @@ class Story:
         running = [i for i, start in enumerate(replay.starts) if start <= time < replay.finishes[i]]
         stops = [stop for stop in replay.stops if stop.begins <= time < stop.ends]
         if ready.lack is Lack.BREAK:
-            return "is outside its working hours"
+            return "is outside the working hours of its planned mode"
         if ready.resource is None:
             mode = project.modes[ready.task][replay.modes[ready.task]]
             able = set(project.crews[mode.needs].candidates.tolist())

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from core.scheduling.execution.records import Swing
 from core.scheduling.project import Project
 from explain.drawing import BEST, PLAIN, PRECEDENCE, RESOURCE, RIVALS, STRONG, axis, figure, plain
-from explain.scheduling.axis import length_unit, places
+from explain.scheduling.axis import histogram, length_unit, places
 from explain.scheduling.gantt import gantt
 from explain.scheduling.plan import Plan
 
@@ -24,13 +24,13 @@ _CRITICAL = (
 
 def distribution(project: Project, ends: Sequence[float], marks: Mapping[str, float]) -> go.Figure:
     """Draw how often each finish occurs, under the chance of ending by then."""
-    counts, edges = np.histogram(ends, _BINS)
+    counts, edges = histogram(project, ends, _BINS)
     ranks = np.linspace(0, len(ends) - 1, 400).round().astype(int)
     heights = {
         "type": "scatter",
         "mode": "lines",
         "name": "How often",
-        "x": places(project, edges),
+        "x": edges,
         "y": [*counts.tolist(), 0],
         "line": {"shape": "hv", "width": 0},
         "fill": "tozeroy",
@@ -41,7 +41,7 @@ def distribution(project: Project, ends: Sequence[float], marks: Mapping[str, fl
         "type": "scatter",
         "mode": "lines",
         "name": "Chance to end by then",
-        "x": places(project, np.array(ends)[ranks]),
+        "x": places(project, np.array(ends)[ranks], finish=True),
         "y": ((ranks + 1) / len(ends)).tolist(),
         "yaxis": "y2",
         "line": {"color": PRECEDENCE},
@@ -58,7 +58,7 @@ def distribution(project: Project, ends: Sequence[float], marks: Mapping[str, fl
         "annotations": [],
     }
     for k, (name, tick) in enumerate(sorted(marks.items(), key=lambda mark: mark[1])):
-        x, colour = places(project, [tick])[0], _COLOURS.get(name, STRONG)
+        x, colour = places(project, [tick], finish=True)[0], _COLOURS.get(name, STRONG)
         top, line = 0.93 - 0.07 * (k % 2), {"color": colour, "width": 1.5, "dash": "dash"}
         where = {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": top}
         layout["shapes"].append({"type": "line", "line": line} | where)

@@ -41,7 +41,10 @@ def carry_out(
         moves = situation.moves(situation.options(policy.listed))
         ways = [move for move in moves if move != WAIT]
         harmless = [way for way in ways if _harmless(shop, way)]
-        verdict, began = Verdict(harmless[0] if harmless else BY_LIST), time.perf_counter()
+        verdict, began = (
+            Verdict(harmless[0] if harmless else BY_LIST, contested=False),
+            time.perf_counter(),
+        )
         if ways and not harmless:
             if situation.now not in seconds:
                 policy.review(situation)

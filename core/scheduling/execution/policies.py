@@ -26,6 +26,7 @@ class Verdict:
 
     move: int
     ends: dict[int, Ints] = field(default_factory=dict)
+    contested: bool = True  # or else the task takes nothing that another could want
 
 
 def shortlist(first: int, moves: list[int]) -> list[int]:

@@ -135,6 +135,7 @@ class Decision:
     futures: int
     weighed: bool
     overruled: bool
+    contested: bool
 
 
 @dataclass(frozen=True)

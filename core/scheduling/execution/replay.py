@@ -106,7 +106,8 @@ class _Scribe:
         wanted = self._futures >= _FUTURES[0] or (task is not None and task == self._focus)
         if wanted and not ends:
             futures = situation.futures(max(self._futures, 4 * _FUTURES[0] * (task == self._focus)))
-            ends = {each: situation.ends(listed, futures, each) for each in shortlist(move, moves)}
+            others = moves if verdict.contested else [each for each in moves if each == WAIT]
+            ends = {each: situation.ends(listed, futures, each) for each in shortlist(move, others)}
         order = sorted(ends, key=lambda each: (each != move, ends[each][0].sum()))
         self.decisions.append(
             Decision(
@@ -117,6 +118,7 @@ class _Scribe:
                 ends[move].shape[1] if ends else 0,
                 weighed=bool(verdict.ends),
                 overruled=bool(verdict.ends) and move != next(iter(verdict.ends)),
+                contested=verdict.contested,
             )
         )
 

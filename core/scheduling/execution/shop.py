@@ -69,7 +69,7 @@ class Shop:
         finishes = project.finishes(self.plan.starts, self.plan.modes)
         ready = np.array([finishes[before].max(initial=0) for before in project.predecessors])
         waiting = (starts - ready).clip(0).sum(dtype=float) / max(1, finishes.max())
-        kind = 1 if self.floor.simple else 2 + bool(project.workers)
+        kind = 1 if self.floor.simple else 2 + bool(project.workers) + 4 * project.pauses
         return float(len(starts) * kind * max(1, 0.5 + waiting / 25))
 
     def lasting(self, durations: Ints) -> Project:

@@ -191,6 +191,7 @@ def test_the_rules_reason_is_the_latest_start():
     assert first.candidates[1].loss == pytest.approx(2, abs=0.3)
     assert story.why_not(first, 2) == "Task C still waits for task B."
     assert len(found.decisions) == 3
+    assert "takes nothing that another task could need" in story.reason(story.decision_on(2))
 
 
 def test_hindsight_stands_in_where_the_network_does_not_apply():

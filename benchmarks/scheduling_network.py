@@ -62,7 +62,7 @@ def one_pass(setup: Setup) -> Rows:
     for folder in _SETS:
         gaps, seconds = [], []
         for known, project in _projects(setup, folder, ("_1.sm", "_2.sm", "_3.sm")):
-            times, took = timed(partial(_one_pass, project), 1)
+            times, took = timed(partial(_one_pass, project))
             latest = -1.0 * (project.tails + project.durations)
             lengths = [_length(project, 1e6 * latest, False)]
             for each in (latest, times):

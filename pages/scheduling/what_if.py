@@ -30,7 +30,8 @@ _HINTS = {
     "tasks": "Links are written 12, 12SS+2h or 12FS+1d..3d. To pin a task, give it a time under "
     "pinned. A zone is a resource that counts heads. Optimistic, most likely and pessimistic are "
     "for the views Risk and Dispatch.",
-    "resources": "For a capacity that changes, add a row with the same name and a time under from.",
+    "resources": "For a capacity that changes, add a row with the same name and a time under from. "
+    "Outages take the mean time between two, their mean length, and the units that fail.",
     "workers": "Add a worker in the last row. Skills are written welding:2;first aid, and "
     "absences from..to.",
     "calendars": "A row gives days their hours: Early, Mon-Fri, 06:00-14:00. For a holiday, write "

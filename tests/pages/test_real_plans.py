@@ -77,7 +77,7 @@ def test_a_capacity_is_edited_and_both_plans_stand_side_by_side(page):
     expect(grid.locator("td").first).to_be_attached()
     grid.scroll_into_view_if_needed()
     box = grid.bounding_box()
-    page.mouse.dblclick(box["x"] + box["width"] / 2, box["y"] + 52, delay=100)
+    page.mouse.dblclick(box["x"] + box["width"] / 4, box["y"] + 52, delay=100)
     type_in(page, page.locator(".gdg-input"), "2")
     expect(grid.locator("td").nth(1)).to_have_text("2")
     page.wait_for_timeout(500)  # the table sends its edits after a pause

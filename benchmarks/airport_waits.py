@@ -9,10 +9,10 @@ from benchmarks.airport import SPECIFICATIONS, busy_day
 from benchmarks.browser import timed_clicks
 from benchmarks.command import timed_command
 from benchmarks.table import Rows, Setup
-from core.airport.clock import stamp_of, written
 from core.airport.holding.day import Day
 from core.airport.sample import sample_files
 from core.airports import zone_of
+from core.clock import stamp_of, written
 from core.tables import write_csv
 
 

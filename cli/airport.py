@@ -10,8 +10,8 @@ from cli.running import finished, with_options
 from cli.saving import Overwrite, export_to, save
 from cli.terminal import Json, RunId, say, show_json, show_table
 from core.airport.choice import sample as survey
-from core.airport.clock import written
 from core.airport.sample import sample_files
+from core.clock import written
 from core.text import MAX_DATA_MB, read_file
 from explain.airport import exports, runway_words, tables, words
 from explain.airport.briefing import Release, Worth

@@ -52,6 +52,11 @@ def known_airport(code: str) -> Airport | None:
     return None
 
 
+def listed_as(*codes: str) -> Airport | None:
+    """Find an airport by the first of its codes that is an ICAO or a local one."""
+    return next((known_airport(code) for code in codes if code in _records()), None)
+
+
 def airport(code: str) -> Airport:
     if found := known_airport(code):
         return found

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from hypothesis import strategies as st
 
-from core.airport.clock import moment
 from core.airport.holding.day import Arrival, Day, Rules, Scenario
 from core.airports import airport
+from core.clock import moment
 
 START = moment("2026-07-15T12:00Z")
 

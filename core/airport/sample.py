@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from core.airport.clock import DAY_MIN, moment, on_day, stamp_of, written
 from core.airports import airport, zone_of
+from core.clock import DAY_MIN, moment, on_day, stamp_of, written
 from core.earth import distance_m
 from core.tables import write_csv
 

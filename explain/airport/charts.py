@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from core.airport.clock import stamp_of
 from core.airport.holding.costing import arrivals
 from core.airport.holding.day import Day
 from core.airport.holding.result import Result
 from core.airports import Airport, known_airport, zone_of
 from core.arrays import Floats, Ints
+from core.clock import stamp_of
 from core.earth import traced
 from explain.airport.briefing import Worth
 from explain.airport.tables import carrier_delays

@@ -5,11 +5,11 @@ from dataclasses import asdict
 from typing import Any
 
 from core.airport.choice.problem import Study
-from core.airport.clock import written
 from core.airport.holding.day import Day
 from core.airport.holding.result import Result
 from core.airport.runways.records import STEP_MIN
 from core.airports import zone_of
+from core.clock import written
 from core.tables import write_csv
 from explain.airport import runway_words, words
 from explain.airport.briefing import Forecast

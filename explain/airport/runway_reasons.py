@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.airport.clock import written
 from core.airport.runways.chain import LEAST_SHARE, Chain, weather_from
 from core.airport.runways.outlook import Outlook
 from core.airport.runways.records import STEP_MIN, Rate, Score
 from core.airport.runways.utility import AFTER, BEFORE, INERTIA, WIND, Signals
 from core.arrays import Floats
+from core.clock import written
 from explain.airport.briefing import Forecast, Lead, Sky
 from explain.shapley import coalitions_in, joining_orders, shapley_values
 

@@ -1,8 +1,8 @@
 """A runway forecast, and a choice model's fit, as plain sentences."""
 
 from core.airport.choice.problem import STAY, Study, Test
-from core.airport.clock import written
 from core.airport.runways.records import STEP_MIN, Configuration
+from core.clock import written
 from explain.airport.briefing import Forecast, Lead
 from explain.airport.words import clock
 from explain.wording import listed, percent

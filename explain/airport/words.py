@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from core.airport.clock import stamp_of
 from core.airport.holding.day import Day, Exemption
 from core.airport.holding.result import Model, Result
 from core.airports import Airport, zone_of
+from core.clock import stamp_of
 from explain.airport.briefing import Release, Worth
 from explain.airport.delays import Delay, Update
 from explain.wording import listed, percent

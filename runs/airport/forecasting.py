@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from core.airport.clock import DAY_MIN, moment, written
 from core.airport.holding.day import Day, Scenario
 from core.airport.holding.tree import scenario_tree
 from core.airport.runways.chain import fit_chain
@@ -13,6 +12,7 @@ from core.airport.runways.records import STEP_MIN
 from core.airport.runways.score import scores
 from core.airport.runways.utility import Limits
 from core.airports import airport
+from core.clock import DAY_MIN, moment, written
 from core.devices import device_for
 from core.errors import InputError
 from explain.airport.briefing import Briefing, Forecast

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.airport.clock import clock_min, moment, on_day, stamp_of
 from core.airport.holding.capacity import (
     USUAL,
     Case,
@@ -21,6 +20,7 @@ from core.airport.holding.day import Day, Rules, Scenario
 from core.airport.holding.flight_tables import with_reports
 from core.airport.holding.schedule_files import read_schedule, within
 from core.airports import airport, zone_of
+from core.clock import clock_min, moment, on_day, stamp_of
 from core.errors import InputError, located
 from runs.airport.settings import DaySettings
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import PurePath
 
-from core.airport.clock import next_moment
 from core.airport.sample import sample_files
 from core.airports import airport, zone_of
+from core.clock import next_moment
 from core.errors import InputError
 from explain.airport import words
 from runs.airport.jobs import DAY, Files, Problem, briefing_of, files_of, programme_of

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.airport.clock import DAY_MIN, next_moment
 from core.airport.holding.day import Day
 from core.airport.holding.schedule_files import FLIGHT, NEWS, news, with_news
 from core.airports import zone_of
 from core.arrays import Ints
+from core.clock import DAY_MIN, next_moment
 from core.errors import InputError, located
 from core.frames import find_frame
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from core.airport.clock import written
 from core.airport.holding.day import Day
 from core.arrays import Ints
+from core.clock import written
 from core.errors import InputError
 
 

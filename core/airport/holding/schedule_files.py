@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from core.airport import clock
-from core.airport.clock import DAY_MIN, clock_min, moment_reader, on_day, stamp_of
+from core import clock
 from core.airport.holding.day import Arrival
 from core.airports import Airport, airport, code_in, iata_code, known_airport, zone_of
+from core.clock import DAY_MIN, clock_min, moment_reader, on_day, stamp_of
 from core.errors import InputError, located, quoted
 from core.frames import Frame, find_frame
 

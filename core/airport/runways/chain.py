@@ -8,12 +8,12 @@ import numpy as np
 from core.airport.choice.logit import Structure
 from core.airport.choice.problem import Choices, Nest, Study
 from core.airport.choice.selection import study
-from core.airport.clock import DAY_MIN, written
 from core.airport.runways.history import History
 from core.airport.runways.records import STEP_MIN, Air, filled
 from core.airport.runways.utility import AFTER, BEFORE, Limits, Signals, Term, Utility, day_steps
 from core.airports import zone_of
 from core.arrays import Floats, Ints
+from core.clock import DAY_MIN, written
 from core.errors import InputError
 
 LEAST_SHARE, MOST_CHOICES = 0.01, 16

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.airport.runways import geometry, log_files, weather_files
-from core.airport.runways.bulletins import read_bulletins
+from core.airport.runways import log_files, weather_files
 from core.airport.runways.geometry import runways_of
-from core.airport.runways.records import Log, Report, Reports, Runway
+from core.airport.runways.records import Log, Reports, Runway
 from core.airports import Airport
 from core.arrays import Ints
 from core.errors import InputError, located
 from core.frames import Frame, find_frame
+from core.ourairports import RUNWAY_HEADINGS
 from core.text import as_text, unpacked
+from core.weather.bulletins import read_bulletins
+from core.weather.reports import Report
 
 _HEADINGS = log_files.HEADINGS | weather_files.HEADINGS
 
@@ -41,7 +43,7 @@ def read_history(
             frame = find_frame(name, content, _HEADINGS, ["time"])
             if frame is None:
                 if found := find_frame(
-                    name, content, geometry.HEADINGS, ["airport ident", "le ident"]
+                    name, content, RUNWAY_HEADINGS, ["airport ident", "le ident"]
                 ):
                     strips = found
                 else:

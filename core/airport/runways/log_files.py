@@ -6,11 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from core.airport.clock import moment_reader
 from core.airport.runways.geometry import runway_named
 from core.airport.runways.records import Configuration, Log, Runway
 from core.airports import Airport, code_in, iata_code
 from core.arrays import Ints
+from core.clock import moment_reader
 from core.errors import InputError, located
 from core.frames import Frame
 

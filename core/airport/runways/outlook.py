@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.airport.clock import written
 from core.airport.runways.chain import Chain, weather_from
 from core.airport.runways.log_files import configuration
-from core.airport.runways.records import INSTRUMENT_FT, STEP_MIN, Air
+from core.airport.runways.records import STEP_MIN, Air
 from core.airport.runways.utility import BEFORE
 from core.arrays import Bools, Ints
+from core.clock import written
 from core.errors import InputError
+from core.weather.reports import INSTRUMENT_FT
 
 PATHS = 2000
 # A forecast's errors in timing and in each part of the wind. They grow to this over three hours.

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
+from core.weather.reports import INSTRUMENT_FT, INSTRUMENT_M, Report
 
 STEP_MIN = 15
-MILE_M = 1609.344
-CLEAR_M, CLEAR_FT = 9999.0, 12_000.0
-INSTRUMENT_M, INSTRUMENT_FT = 3 * MILE_M - 1, 1000.0  # conditions are instrument ones below either
 _LONGEST_HELD_MIN = 7 * 1440
 _SPAN = 1 << 28  # minutes: more than any moment
 
@@ -58,25 +56,6 @@ class Log:
         last = np.searchsorted(self.moments, moments, "right") - 1
         known = (last >= 0) & (moments - self.moments[last] <= _LONGEST_HELD_MIN)
         return np.where(known, self.states[last], -1)
-
-
-@dataclass(frozen=True)
-class Report:
-    """What was observed, or forecast, for a span of time. A variable wind has no direction.
-
-    `passing` is the chance of passing instrument conditions that a forecast adds.
-    """
-
-    issued: int
-    begins: int
-    ends: int
-    observed: bool
-    direction: float | None = None
-    speed_kt: float = 0.0
-    gust_kt: float = 0.0
-    visibility_m: float = CLEAR_M
-    ceiling_ft: float = CLEAR_FT
-    passing: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from core.airport.clock import DAY_MIN, stamp_of
-from core.airport.runways.records import CLEAR_FT, CLEAR_M, STEP_MIN, Air, Configuration
+from core.airport.runways.records import STEP_MIN, Air, Configuration
 from core.arrays import Bools, Floats, Ints
+from core.clock import DAY_MIN, stamp_of
+from core.weather.reports import CLEAR_FT, CLEAR_M
 
 BEFORE, AFTER = 8, 16  # steps of weather that count on either side of a choice
 _HARMONICS = 6

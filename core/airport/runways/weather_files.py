@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from core.airport.runways.bulletins import OBSERVATION_HOLDS_MIN, observation
 from core.airport.runways.log_files import moments, of_airport
-from core.airport.runways.records import CLEAR_FT, CLEAR_M, MILE_M, Report
 from core.airports import Airport
 from core.arrays import Floats
 from core.errors import InputError
 from core.frames import Frame
+from core.weather.bulletins import OBSERVATION_HOLDS_MIN, observation
+from core.weather.reports import CLEAR_FT, CLEAR_M, MILE_M, Report
 
 HEADINGS = {
     "metar": "metar|raw text|raw ?ob",

@@ -6,10 +6,10 @@ from datetime import date
 import numpy as np
 import pytest
 
-from core.airport.clock import moment, written
 from core.airport.holding.flight_tables import read_programme, with_reports
 from core.airport.holding.schedule_files import read_schedule
 from core.airport.holding.tree import scenario_tree
+from core.clock import moment, written
 from core.errors import InputError
 from runs.airport.settings import DaySettings
 from runs.airport.sources import read_day

@@ -6,19 +6,20 @@ import numpy as np
 import pytest
 
 from benchmarks.airport import LOGS
-from core.airport.clock import moment, written
-from core.airport.runways.bulletins import observation, read_bulletins
 from core.airport.runways.chain import fit_chain
 from core.airport.runways.geometry import runway_named, runways_of
 from core.airport.runways.history import read_history
 from core.airport.runways.outlook import outlook, sampled_paths
 from core.airport.runways.rates import rate_of, read_rates
-from core.airport.runways.records import MILE_M, Reports
+from core.airport.runways.records import Reports
 from core.airport.runways.score import scores
 from core.airport.runways.utility import Limits
 from core.airport.sample import sample_files
 from core.airports import airport
+from core.clock import moment, written
 from core.errors import InputError
+from core.weather.bulletins import observation, read_bulletins
+from core.weather.reports import MILE_M
 from explain.airport.runway_reasons import forecast
 
 NOON, NOW = moment("2026-07-15T12:00"), moment("2026-07-15T10:00")

@@ -3,20 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from core.airport.clock import DAY_MIN, moment, stamp_of
-from core.airport.runways.records import (
-    CLEAR_FT,
-    CLEAR_M,
-    INSTRUMENT_FT,
-    INSTRUMENT_M,
-    MILE_M,
-    Report,
-)
+from core.clock import DAY_MIN, moment, stamp_of
 from core.errors import InputError
+from core.weather.reports import CLEAR_FT, CLEAR_M, INSTRUMENT_FT, INSTRUMENT_M, MILE_M, Report
 
 OBSERVATION_HOLDS_MIN = 180
 _TEMPO_CHANCE = 0.3  # it lasts for under half of its period
@@ -38,22 +31,28 @@ _CHANGE = re.compile(
 )
 
 
+@dataclass(frozen=True)
+class Bulletin:
+    """One METAR or TAF. `passing` are a TAF's temporary changes, each with its chance."""
+
+    station: str
+    lasting: tuple[Report, ...]
+    passing: tuple[Report, ...] = ()
+    has_wind: bool = True
+
+
 def observation(text: str, near: int) -> Report | None:
     """Read a METAR whose time lies near a moment. It gives None without a wind."""
-    head = re.search(r"\b(\d{6})Z\b", text)
-    issued = _day_and_time(head[1], near) if head else near
-    stated = _stated(_TREND.split(text[head.end() if head else 0 :])[0])
-    if "speed_kt" not in stated:
-        return None
-    return Report(issued, issued, issued + OBSERVATION_HOLDS_MIN, True, **stated)
+    found = _observed("", text, near)
+    return found.lasting[0] if found.has_wind else None
 
 
-def read_bulletins(text: str, stations: Sequence[str], near: int | None) -> list[Report]:
+def bulletins(text: str, near: int | None, only: Sequence[str] = ()) -> Iterator[Bulletin]:
     """Reports give only their day of the month. One without a stamp is put near the last."""
-    text, found = _HEADER.sub("", text.upper()), list[Report]()
+    text = _HEADER.sub("", text.upper())
     heads = list(_HEAD.finditer(text))
     for head, end in zip(heads, [*(each.start() for each in heads[1:]), len(text)], strict=False):
-        if head["station"] not in stations:
+        if only and head["station"] not in only:
             continue
         if head["stamp"]:
             digits = re.sub(r"\D", "", head["stamp"])
@@ -65,26 +64,48 @@ def read_bulletins(text: str, stations: Sequence[str], near: int | None) -> list
             )
         body, near = text[head.end() : end].split("=")[0], _day_and_time(head["issued"], near)
         if head["period"] or "TAF" in head["kind"] or re.search(r"\bFM\d{4}|QNH\d{4}INS", body):
-            found += _forecast(body, near, head["period"])
-        elif report := observation(body, near):
+            yield _forecast(head["station"], body, near, head["period"])
+        else:
+            yield _observed(head["station"], body, near)
+
+
+def read_bulletins(text: str, stations: Sequence[str], near: int | None) -> list[Report]:
+    """Return one airport's reports. Of temporary changes, only instrument conditions are kept."""
+    found = []
+    for bulletin in bulletins(text, near, stations):
+        for report in bulletin.lasting * bulletin.has_wind:
             found.append(report)
+            found += [
+                replace(report, begins=max(c.begins, report.begins), ends=c.ends, passing=c.passing)
+                for c in bulletin.passing
+                if c.visibility_m < INSTRUMENT_M or c.ceiling_ft < INSTRUMENT_FT
+            ]
     if not found:
+        heads = _HEAD.finditer(_HEADER.sub("", text.upper()))
         others = ", ".join(sorted({head["station"] for head in heads})[:6])
         raise InputError(
             f"It has no report with a wind for {stations[0]}, only for {others}. Check the airport."
-            if heads
+            if others
             else "It is no runway log, METAR, TAF, Mesonet or LAMP file. Check its header."
         )
     return found
 
 
-def _forecast(body: str, issued: int, period: str | None) -> Iterator[Report]:
+def _observed(station: str, text: str, near: int) -> Bulletin:
+    head = re.search(r"\b(\d{6})Z\b", text)
+    issued = _day_and_time(head[1], near) if head else near
+    stated = _stated(_TREND.split(text[head.end() if head else 0 :])[0])
+    report = Report(issued, issued, issued + OBSERVATION_HOLDS_MIN, True, **stated)
+    return Bulletin(station, (report,) * bool(stated), has_wind="speed_kt" in stated)
+
+
+def _forecast(station: str, body: str, issued: int, period: str | None) -> Bulletin:
     """Each change replaces what follows it. A slow change counts from its middle."""
     begins, ends = _period(period, issued) if period else (issued, issued + DAY_MIN)
     first, *changes = _CHANGE.split(body.split("RMK")[0])
     now = Report(issued, min(begins, issued), ends, False, **_stated(first))
     if not _WIND.search(first):  # cancelled, or nil
-        return
+        return Bulletin(station, ())
     lasting, passing = [now], []
     for k in range(0, len(changes), 4):
         start, kind, span, text = changes[k : k + 4]
@@ -95,14 +116,10 @@ def _forecast(body: str, issued: int, period: str | None) -> Iterator[Report]:
             middle = sum(_period(span, max(begins, now.begins))) // 2
             lasting.append(now := replace(now, begins=middle, **_stated(text)))
         else:
-            worse = replace(now, **_stated(text))
-            if worse.visibility_m < INSTRUMENT_M or worse.ceiling_ft < INSTRUMENT_FT:
-                chance = int(kind[4:]) / 100 if kind.startswith("PROB") else _TEMPO_CHANCE
-                passing.append((*_period(span, max(begins, now.begins)), chance))
-    for report in lasting:
-        yield report
-        for since, until, chance in passing:
-            yield replace(report, begins=max(since, report.begins), ends=until, passing=chance)
+            chance = int(kind[4:]) / 100 if kind.startswith("PROB") else _TEMPO_CHANCE
+            since, until = _period(span, max(begins, now.begins))
+            passing.append(replace(now, begins=since, ends=until, passing=chance, **_stated(text)))
+    return Bulletin(station, tuple(lasting), tuple(passing))
 
 
 def _stated(text: str) -> dict[str, Any]:

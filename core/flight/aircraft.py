@@ -1,23 +1,20 @@
 """An aircraft type's limits and performance, tabulated from OpenAP."""
 
 import difflib
-import hashlib
 import importlib.metadata
 import importlib.util
-import secrets
 import warnings
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 
 from core.arrays import Floats
 from core.atmosphere import FOOT_M, GRAVITY, KNOT_MS, pressure_pa, sound_ms
 from core.errors import InputError, quoted
+from core.kept import kept
 
 MACHS = np.linspace(0.1, 0.95, 171)
 LIFTS = np.linspace(0.0, 2.0, 201)
@@ -52,6 +49,8 @@ class Aircraft:
     max_mach: float
     max_knots: float
     wing_m2: float
+    span_m: float
+    engines: int
     full_thrust_n: float
     taxi_kgs: float
     drag: Floats
@@ -82,19 +81,10 @@ def type_code(text: str) -> str:
 @cache
 def aircraft(code: str) -> Aircraft:
     """Tabulate a type, or read it from the user's cache."""
-    import platformdirs
-
     version = importlib.metadata.version("openap").encode() + Path(__file__).read_bytes()
-    name = f"{type_code(code)}-{hashlib.sha256(version).hexdigest()[:16]}.npz"
-    path = platformdirs.user_cache_path("whyplan") / "aircraft" / name
-    with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as stored:
-        return Aircraft(**{key: a.item() if a.ndim == 0 else a for key, a in stored.items()})
-    made = _tabulate(type_code(code))
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(draft := path.with_name(f"{secrets.token_hex(4)}.npz"), **asdict(made))
-        draft.replace(path)
-    return made
+    return kept(
+        Aircraft, f"aircraft/{type_code(code)}", version, lambda: _tabulate(type_code(code))
+    )
 
 
 def openap_model(code: str) -> tuple[Any, bool]:
@@ -142,6 +132,8 @@ def _tabulate(code: str) -> Aircraft:
         max_mach=facts["mmo"],
         max_knots=min(facts["vmo"] or 340, 365),  # one is missing and two are not indicated speeds
         wing_m2=wing_m2,
+        span_m=facts["wing"]["span"],
+        engines=engines,
         full_thrust_n=full_n,
         taxi_kgs=engines * model.engine["ff_idl"],
         drag=drag_n / force_n,

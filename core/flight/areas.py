@@ -67,6 +67,12 @@ def crossings(areas: Sequence[ClosedArea], start: Floats, end: Floats) -> Bools:
     return crossed
 
 
+def circle(name: str, place: tuple[float, float], radius_m: float) -> ClosedArea:
+    ring = ahead(place, np.arange(0, 360, 15), radius_m)[0][:, ::-1].round(4)
+    ring[:, 0] = near_longitude(ring[:, 0], place[1])
+    return ClosedArea(name, (tuple(map(tuple, ring.tolist())),))
+
+
 def read_areas(name: str, content: bytes) -> tuple[ClosedArea, ...]:
     with located(name):
         try:

@@ -4,6 +4,7 @@ After Geißer and others (ICAPS 2020): the program mixes whole paths, and a sear
 by its duals adds the path that helps it most.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -45,6 +46,37 @@ class Relaxation:
     exact: bool
 
 
+# From prices, and the rank that a column must be under, to columns and a rank that none is under.
+Search = Callable[[Floats, float], tuple[list[Column], float]]
+
+
+def generated(limits: Floats, first: Column, search: Search, rounds: int = _ROUNDS) -> Relaxation:
+    """Solve the program over mixtures, and add the columns that its prices call for."""
+    columns, held = [first], np.flatnonzero(np.isfinite(limits))
+    bound, exact, best = first.sums[COST], False, 0.0
+    for _ in range(rounds):
+        costs = [column.sums[COST] for column in columns]
+        uses = np.array([column.uses[held] for column in columns]).T
+        answer = linprog(
+            np.concatenate([costs, _OVERSTEP[held]]),
+            np.hstack([uses, -np.eye(len(held))]),
+            limits[held],
+            [[1.0] * len(columns) + [0.0] * len(held)],
+            [1.0],
+        )
+        prices, best = np.zeros(4), float(answer.eqlin.marginals[0])
+        prices[held] = (-answer.ineqlin.marginals).clip(min=0)
+        weights, oversteps = np.split(answer.x, [len(columns)])
+        found, floor = search(prices, best - 1e-9 * abs(best) - 1e-6)
+        bound = max(bound, min(floor, best) - float(prices[held] @ limits[held]))
+        exact = bound >= answer.fun - 1e-7 * abs(answer.fun) - 1e-5
+        if not (fresh := [column for column in found if column not in columns][:4]):
+            break
+        columns += fresh
+    weights = np.pad(weights, (0, len(columns) - len(weights)))
+    return Relaxation(columns, weights, prices, bound, bool(oversteps.max() < 1e-9), exact)
+
+
 class Paths:
     """Limits and prices have four entries: chance of storms, their mean, time and fuel."""
 
@@ -58,29 +90,7 @@ class Paths:
         return found[0] if found else None
 
     def relaxation(self, limits: Floats, first: Column) -> Relaxation:
-        columns, held = [first], np.flatnonzero(np.isfinite(limits))
-        bound, exact, best = first.sums[COST], False, 0.0
-        for _ in range(_ROUNDS):
-            costs = [column.sums[COST] for column in columns]
-            uses = np.array([column.uses[held] for column in columns]).T
-            answer = linprog(
-                np.concatenate([costs, _OVERSTEP[held]]),
-                np.hstack([uses, -np.eye(len(held))]),
-                limits[held],
-                [[1.0] * len(columns) + [0.0] * len(held)],
-                [1.0],
-            )
-            prices, best = np.zeros(4), float(answer.eqlin.marginals[0])
-            prices[held] = (-answer.ineqlin.marginals).clip(min=0)
-            weights, oversteps = np.split(answer.x, [len(columns)])
-            found, floor = self._search(prices, below=best - 1e-9 * abs(best) - 1e-6)
-            bound = max(bound, min(floor, best) - float(prices[held] @ limits[held]))
-            exact = bound >= answer.fun - 1e-7 * abs(answer.fun) - 1e-5
-            if not (fresh := [column for column in found if column not in columns][:4]):
-                break
-            columns += fresh
-        weights = np.pad(weights, (0, len(columns) - len(weights)))
-        return Relaxation(columns, weights, prices, bound, bool(oversteps.max() < 1e-9), exact)
+        return generated(limits, first, lambda prices, below: self._search(prices, below=below))
 
     def within(self, limits: Floats, prices: Floats) -> list[Column]:
         """Return single paths that meet the limits, cheapest first. They need not be columns."""

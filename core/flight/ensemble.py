@@ -46,6 +46,10 @@ class Scenarios:
             self.felt,
         )
 
+    def undelayed(self) -> "Scenarios":
+        """Return the same weather for places whose clocks already include any delay."""
+        return replace(self, departure_s=torch.zeros_like(self.departure_s))
+
     def air(self, places: Places) -> Tensor:
         """Add two axes: east, north and kelvin above standard; and the scenarios."""
         shape = *places.latitude.shape, 3, len(self)

@@ -32,13 +32,13 @@ class Fuel:
         self._loading, self._aircraft = flight.loading, performance.aircraft
         aircraft, device = performance.aircraft, performance.device
         self._masses_kg = np.linspace(aircraft.empty_kg, aircraft.max_takeoff_kg, 4)
-        mach = torch.linspace(0.2, 0.5, 31, device=device)
-        altitude_m = torch.full_like(mach, flight.destination.elevation_m + _HOLDING_M)
-        masses = torch.tensor(self._masses_kg[:, None]).to(mach)
-        drag_n = performance.drag_n(performance.force_n(altitude_m, mach), mach, masses)
-        self._holding_kgs = performance.flow_kgs(drag_n).amin(1).cpu().numpy()
+        self._holding_kgs = holding_kgs(
+            performance, self._masses_kg, flight.destination.elevation_m
+        )
         self._alternate_kg = _alternate_kg(flight, performance, self._masses_kg)
-        roll_kg = float(performance.flow_kgs(mach.new_tensor([aircraft.full_thrust_n])))
+        roll_kg = float(
+            performance.flow_kgs(torch.tensor([float(aircraft.full_thrust_n)], device=device))
+        )
         taxi_kg = aircraft.taxi_kgs * self._loading.bias * 60 * self._loading.taxi_min
         self._taxi_kg = taxi_kg + roll_kg * _TAKEOFF_ROLL_S * (taxi_kg > 0)
         reserves_kg = self._alternate_kg[-1] + FINAL_RESERVE_S * self._holding_kgs[-1]
@@ -77,6 +77,17 @@ class Fuel:
             needed_kg = self.sheet(trip_kg * (mass_kg / flown_kg) ** _GROWTH, mass_kg).takeoff_mass
             mass_kg = np.minimum(needed_kg, self._aircraft.max_takeoff_kg)
         return mass_kg
+
+
+def holding_kgs(performance: Performance, mass_kg: Floats, ground_m: Floats | float) -> Floats:
+    """Return the flow of each mass at 1,500 ft over its ground, at the speed that burns least."""
+    mach = torch.linspace(0.2, 0.5, 31, device=performance.device)
+    masses, altitude_m = (
+        torch.tensor(np.reshape(each, (-1, 1))).to(mach)
+        for each in (mass_kg, ground_m + _HOLDING_M)
+    )
+    drag_n = performance.drag_n(performance.force_n(altitude_m, mach), mach, masses)
+    return performance.flow_kgs(drag_n).amin(1).cpu().numpy()
 
 
 def _alternate_kg(flight: Flight, performance: Performance, masses_kg: Floats) -> Floats:

@@ -13,8 +13,9 @@ from core.earth import Point, ahead, course_and_distance, distance_m, pieces, pl
 from core.flight.airways import LONGEST_JOIN_M, Airways
 from core.flight.areas import crossings
 from core.flight.flight import Flight, Surroundings
-from core.flight.plan import DIRECT
+from core.flight.plan import DIRECT, Plan
 
+FILED = "filed"
 _STAGES, _STAGE_RANGE_M = 22, (25_000, 300_000)
 _ROWS_PER_STAGE = 6  # rows lie this many times closer than stages
 _MOVES = np.array([-6, -4, -2, -1, 0, 1, 2, 4, 6])
@@ -56,24 +57,68 @@ class _Links:
         return replace(self, **parts)
 
 
-def network(flight: Flight, around: Surroundings, widen: float = 1.0) -> Network | None:
-    """Return None if no route joins the stops. In empty, still air the lattice is one line."""
-    sections = []
+def network(
+    flight: Flight, around: Surroundings, widen: float = 1.0, filed: Plan | None = None
+) -> Network | None:
+    """Return None if no route joins the stops. In empty, still air the lattice is one line.
+
+    With a `filed` plan it is for use in flight: that route is part of it, by the airway FILED.
+    """
+    sections, ahead_of = [], list(filed.points if filed else ())
     for first, last in pairwise(flight.stops):
         if around.airways:
             links = _airways(first, last, around.airways, flight)
         else:
-            reach_m = flight.reach_m * widen * bool(around.weather.fields or around.closed)
+            reach_m = flight.reach_m * widen * bool(around.weather.fields or around.closed or filed)
             links = _lattice(first, last, flight.distance_m, reach_m, steep=widen > 1)
-        if (section := _forward(_usable(links, around), 1 + 0.35 * widen**2)) is None:
+        chain = np.zeros(0, int)
+        if filed:
+            count = [point.place for point in ahead_of].index(last.place, 1)
+            links, chain = _with_route(links, ahead_of[: count + 1], flight, not around.airways)
+            ahead_of = ahead_of[count:]
+        if (section := _forward(_usable(links, around), 1 + 0.35 * widen**2, chain)) is None:
             return None
         sections.append(section)
     return _joined(sections, flight.distance_m)
 
 
+def _stage_m(whole_m: float) -> float:
+    return float(np.clip(whole_m / _STAGES, *_STAGE_RANGE_M))
+
+
+def _with_route(
+    links: _Links, points: list[Point], flight: Flight, free: bool
+) -> tuple[_Links, Ints]:
+    """Add a route's nodes, which are returned too. A free one can be left and joined anywhere."""
+    route, stage_m = places(points), _stage_m(flight.distance_m)
+    course, metres = course_and_distance(route[:-1], route[1:])
+    leg, share, _ = pieces(metres, 1.2 * stage_m if free else np.inf)
+    place = ahead(route[leg], course[leg], share * metres[leg])[0][1:]
+    everywhere = np.vstack([links.place, place])
+    chain = np.concatenate([[0], len(links.place) + np.arange(len(place)), [1]])
+    apart_m = distance_m(everywhere[chain, None], everywhere)
+    joins = np.zeros((0, 2), int)
+    if free:
+        gain_m = (apart_m[0] - apart_m[-1]) / 2
+        gain_m = gain_m - gain_m[chain, None]
+        near = (np.abs(apart_m / stage_m - 1.05) < 0.55) & (np.abs(gain_m) > 0.65 * apart_m)
+        on, off = np.nonzero(near)
+        joins = np.where(gain_m[near, None] > 0, np.c_[chain[on], off], np.c_[off, chain[on]])
+    else:
+        chain = np.where(apart_m.min(1) < 1, (apart_m < 1).argmax(1), chain)
+    turns = {int(chain[k]): points[leg[k]] for k in np.flatnonzero(share == 0)}
+    names, bands = _direct(len(joins) + len(chain) - 1)
+    names = np.concatenate([names[: len(joins)], np.full(len(chain) - 1, FILED)])
+    more = np.r_[joins[:, 0], chain[:-1]], np.r_[joins[:, 1], chain[1:]], names, bands
+    parts = (
+        np.concatenate([getattr(links, n), new]) for n, new in zip(_BY_EDGE, more, strict=True)
+    )
+    return _Links(everywhere, links.points | turns, *parts), chain
+
+
 def _lattice(first: Point, last: Point, whole_m: float, reach_m: float, steep: bool) -> _Links:
     course, metres = course_and_distance(first.place, last.place)
-    stages = max(2, round(float(metres / np.clip(whole_m / _STAGES, *_STAGE_RANGE_M))))
+    stages = max(2, round(float(metres / _stage_m(whole_m))))
     row_m = float(metres) / stages / _ROWS_PER_STAGE
     moves = np.union1d(_MOVES, _MOVES * 4) if steep else _MOVES
     half = min(int(reach_m / row_m), moves.max() * (stages // 2))
@@ -128,27 +173,29 @@ def _airways(first: Point, last: Point, airways: Airways, flight: Flight) -> _Li
 
 def _usable(links: _Links, around: Surroundings) -> _Links:
     """Drop the edges that leave the weather data, or that are closed at all levels."""
+    kept = links.airway == FILED  # it has passed the checker, which needs no clearance
+    usable = np.ones(len(kept), bool)
     if not all(field.known.all() for field in around.weather.fields) or around.airways:
         start = links.place[links.start]
         course, metres = course_and_distance(start, links.place[links.end])
         leg, share, _ = pieces(metres, 40_000)
         covered = around.weather.covers(ahead(start[leg], course[leg], share * metres[leg])[0])
-        links = links.only(np.bincount(leg[~covered], minlength=len(start)) == 0)
+        usable = np.bincount(leg[~covered], minlength=len(start)) == 0
     covered = around.weather.covers(links.place)
-    links = links.only(covered[links.start] & covered[links.end])
+    links = links.only(kept | (usable & covered[links.start] & covered[links.end]))
     walls = [area for area in around.closed if area.at_all_levels]
     crossed = crossings(walls, links.place[links.start], links.place[links.end])
-    return links.only(np.asarray(~crossed.any(axis=0)))
+    return links.only(np.asarray(~crossed.any(axis=0) | (links.airway == FILED)))
 
 
 Section = tuple[_Links, Floats, Floats]
 
 
-def _forward(links: _Links, longest: float) -> Section | None:
+def _forward(links: _Links, longest: float, chain: Ints) -> Section | None:
     """Keep the edges that make progress, and sort the nodes by it.
 
     Progress is the distance from the first stop less that to the last, so every shortest route
-    survives. Those two distances are returned too.
+    survives. Those two distances are returned too. The nodes of the `chain` stay in its order.
     """
     count = len(links.place)
     metres = distance_m(links.place[links.start], links.place[links.end]).clip(min=1)
@@ -157,10 +204,12 @@ def _forward(links: _Links, longest: float) -> Section | None:
     since_m, until_m = dijkstra(matrix.tocsr(), indices=0), dijkstra(matrix.T.tocsr(), indices=1)
     if not np.isfinite(since_m[1]):
         return None
-    kept = np.flatnonzero(since_m + until_m <= longest * since_m[1] + 100_000)
-    progress = since_m[kept] - until_m[kept]
+    kept = np.union1d(np.flatnonzero(since_m + until_m <= longest * since_m[1] + 100_000), chain)
+    progress = np.zeros(count)
+    progress[kept] = since_m[kept] - until_m[kept]
+    progress[chain] = np.maximum.accumulate(progress[chain]) + np.arange(len(chain)) / 1000
     progress[:2] = -np.inf, np.inf
-    order = kept[np.argsort(progress, kind="stable")]
+    order = kept[np.argsort(progress[kept], kind="stable")]
     new = np.full(count, -1)
     new[order] = np.arange(len(order))
     points = {int(new[k]): point for k, point in links.points.items() if new[k] >= 0}

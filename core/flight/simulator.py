@@ -36,6 +36,10 @@ class Steps(Places):
     mach: Tensor
     energy_m: Tensor
 
+    @property
+    def still_air_s(self) -> Tensor:
+        return self.length_m / (self.mach * sound_ms(self.altitude_m))
+
 
 @dataclass(frozen=True)
 class Loaded:
@@ -89,7 +93,7 @@ class Simulator:
         vertical = Vertical(self.performance, ground, batch.mass_kg, self._ground_m)
         calm = torch.zeros(2, len(batch.mass_kg), 1, device=self.device)
         profile = vertical.profile(calm, calm + 1)
-        steps = _steps(ground, profile)
+        steps = steps_along(ground, profile)
         if mean.table:
             air = mean.air(steps)
             seconds, warmth = (each[..., 0] for each in timing(steps, air))
@@ -99,9 +103,9 @@ class Simulator:
             profile = vertical.profile(
                 *((weights * v).sum(2, True) for v in (tailwind_ms, warmth**2))
             )
-            steps = _steps(ground, profile, seconds)
+            steps = steps_along(ground, profile, seconds)
         else:
-            seconds = steps.length_m / (steps.mach * sound_ms(steps.altitude_m))
+            seconds = steps.still_air_s
         loaded = self.load(steps, seconds, batch.mass_kg)
         short = self.shortfall(loaded).masked_fill(profile.descent, 0)
         unreached = (batch.level_m.amax(1) - profile.altitude_m.amax(1) - 1) / (10 * LEVEL_M)
@@ -195,7 +199,7 @@ def rows_of[T](tensors: T, rows: Any) -> T:
     return taken
 
 
-def _steps(ground: Track, profile: Profile, seconds: Tensor | None = None) -> Steps:
+def steps_along(ground: Track, profile: Profile, seconds: Tensor | None = None) -> Steps:
     altitude_m, mach = midway(profile.altitude_m), midway(profile.mach)
     if seconds is None:
         seconds = ground.length_m / (mach * sound_ms(altitude_m))

@@ -9,6 +9,7 @@ from benchmarks import (
     airport,
     airport_waits,
     flight,
+    flight_enroute,
     flight_waits,
     scheduling_execution,
     scheduling_network,
@@ -20,7 +21,7 @@ from benchmarks.table import Setup, show
 _DATA = Path(__file__).parents[2] / "shared" / "data"
 BENCHMARKS = scheduling_quality.BENCHMARKS | scheduling_waits.BENCHMARKS
 BENCHMARKS |= scheduling_network.BENCHMARKS | scheduling_execution.BENCHMARKS
-BENCHMARKS |= flight.BENCHMARKS | flight_waits.BENCHMARKS
+BENCHMARKS |= flight.BENCHMARKS | flight_enroute.BENCHMARKS | flight_waits.BENCHMARKS
 BENCHMARKS |= airport.BENCHMARKS | airport_waits.BENCHMARKS
 
 

@@ -37,7 +37,7 @@ _PAIRS = (
     ("EGLL", "KJFK", "B789"),
 )
 # No setting was tuned on these.
-_OTHER_PAIRS = (
+OTHER_PAIRS = (
     ("LEMD", "EPWA", "A320"),
     ("KDEN", "KATL", "B738"),
     ("YPAD", "YBBN", "A321"),
@@ -101,7 +101,7 @@ def _opentop(origin: str, destination: str) -> tuple[float, float]:
 
 def planners(setup: Setup) -> Rows:
     """Every planner, over four flights in each sample's weather, at a limit of 5%."""
-    cases = [sampled(*pair, sample) for pair in _OTHER_PAIRS for sample in SAMPLES]
+    cases = [sampled(*pair, sample) for pair in OTHER_PAIRS for sample in SAMPLES]
     results = [planned(*case, setup.seed) for case in cases]
     for method in (*Method, None):
         flown = [result.rivals[method or result.method] for result in results]

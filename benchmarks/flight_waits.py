@@ -45,9 +45,38 @@ def commands(setup: Setup) -> Rows:
             yield row | {"planning, s": "", "status": ""}
 
 
+def flying(setup: Setup) -> Rows:
+    """Each question is timed once, since its answer is kept."""
+    state = ["--at", "51,-20", "--level", "350", "--mass-kg", "65000", "--fuel-kg", "9000"]
+    flights = {"2,270 km": ["LEMD", "EPWA"], "5,540 km": ["EGLL", "KJFK", "--aircraft", "B789"]}
+    questions = ["fly"], ["fly", "--event", "engine-out", "--event-at-min", "90"]
+    with tempfile.TemporaryDirectory() as home:
+        yield timed_command("divert", home, "flight", "divert", *state)[0]
+        for label, options in flights.items():
+            planned = timed_command(
+                "", home, "flight", "plan", *options, "--sample", "squall-line", "--json", repeats=1
+            )
+            run = json.loads(planned[1])["run"]
+            for question in (*questions, ["branches"], ["alternates"], ["policies"]):
+                yield timed_command(
+                    f"{label}: {' '.join(question)}", home, "flight", *question, run, repeats=1
+                )[0]
+
+
+def flying_page(setup: Setup) -> Rows:
+    clicks = {"Plan": "The plan burns", "In flight": "Decision log", "Inject": "Rejected airports"}
+    yield from timed_clicks("flight", clicks | {"Alternates": "Stretch by stretch"})
+    yield from timed_clicks("divert", {"Divert": "Safe airports"})
+
+
 def page(setup: Setup) -> Rows:
     clicks = {"Plan": "The plan burns", "Why not mine?": "Your route", "Fly it": "is the plan"}
     return timed_clicks("flight", clicks)
 
 
-BENCHMARKS: dict[str, Callable[[Setup], Rows]] = {"flight-commands": commands, "flight-page": page}
+BENCHMARKS: dict[str, Callable[[Setup], Rows]] = {
+    "flight-commands": commands,
+    "flight-page": page,
+    "flight-flying-commands": flying,
+    "flight-flying-page": flying_page,
+}

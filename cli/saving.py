@@ -1,6 +1,6 @@
 """Writing the files that a user asks for, without replacing any by surprise."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -16,8 +16,7 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that
 
 def save(files: Mapping[Path, bytes], overwrite: bool) -> None:
     for path in files:
-        if path.exists() and not overwrite:
-            raise InputError(f"{path}: The file exists. Choose another, or pass --overwrite.")
+        _check_free(path, overwrite)
     for path, content in files.items():
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -28,6 +27,18 @@ def save(files: Mapping[Path, bytes], overwrite: bool) -> None:
 
 
 def export_to(to: Path, run: Run, kinds: Mapping[str, Download], overwrite: bool) -> None:
-    if (kind := to.suffix.lower()) not in kinds:
+    check_export(to, kinds, overwrite)
+    save({to: kinds[to.suffix.lower()].make(run)}, overwrite)
+
+
+def check_export(to: Path | None, kinds: Collection[str], overwrite: bool) -> None:
+    """Refuse before the work what would be refused after it."""
+    if to and to.suffix.lower() not in kinds:
         raise InputError(f"{to}: This kind of file is not known. Use {', '.join(kinds)}.")
-    save({to: kinds[kind].make(run)}, overwrite)
+    if to:
+        _check_free(to, overwrite)
+
+
+def _check_free(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise InputError(f"{path}: The file exists. Choose another, or pass --overwrite.")

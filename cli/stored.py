@@ -9,7 +9,7 @@ from cli.terminal import Json, RunId, say, show_json, show_table
 from explain.flight import compare as flight_compare
 from explain.scheduling.compare import difference, moves, same_work
 from explain.scheduling.plan import Plan
-from runs.airport.compare import compared
+from runs.compare import compared
 from runs.flight.jobs import briefing_of
 from runs.scheduling.jobs import plan_of
 from runs.store import listings, open_run, shared_domain

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.arrays import Floats
-from core.earth import DEGREE_M, ahead, unit_vectors
+from core.earth import DEGREE_M, ahead, traced, unit_vectors
 from explain.drawing import PLAIN
 
 OUTLINES_CREDIT = "Coasts and borders: Natural Earth."
@@ -72,6 +72,19 @@ class Scene:
         )
         angles = np.stack([np.arctan2(y, x), np.arcsin(z.clip(-1, 1))], axis=-1)
         return np.asarray(np.degrees(angles).round(3))
+
+    def trace(
+        self, route: ArrayLike, colour: str, width: float, name: str = "", seen: bool = True
+    ) -> None:
+        """Draw great circles through places. The view grows to hold what must be `seen`."""
+        line = self.plane(traced(np.asarray(route, float), 50_000))
+        self.lines.append(Lines(colour, width, [line], name))
+        if seen:
+            self.hold(line)
+
+    def hold(self, points: Floats) -> None:
+        corners = np.vstack([self.view, points])
+        self.view = np.array([corners.min(axis=0), corners.max(axis=0)])
 
     def mark(
         self,

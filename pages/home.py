@@ -29,7 +29,7 @@ def page(domains: Mapping[str, StreamlitPage]) -> None:
         "this computer."
     )
     _projects(domains["schedule"])
-    _flights(domains["flight"])
+    _flights(domains["flight"], domains["diversion"])
     _airport(domains["airport"], domains["choice"])
 
 
@@ -53,11 +53,12 @@ def _projects(schedule: StreamlitPage) -> None:
         st.switch_page(schedule)
 
 
-def _flights(flight: StreamlitPage) -> None:
+def _flights(flight: StreamlitPage, diversion: StreamlitPage) -> None:
     st.subheader("Plan a flight", anchor=False)
     st.markdown(
         "Set a limit on the risk of storms, and get one flyable plan with its fuel and its "
-        "measured risk. See why it does not go direct, and which storm forces which turn."
+        "measured risk. See why it does not go direct, and which storm forces which turn. "
+        "Then fly it as the storms arrive, and inject an emergency."
     )
     *cards, own = st.columns(len(FLIGHTS) + 1, border=True)
     for card, (key, sample) in zip(cards, FLIGHTS.items(), strict=True):
@@ -71,6 +72,7 @@ def _flights(flight: StreamlitPage) -> None:
     own.caption("NetCDF or GRIB")
     if own.button("Plan your own"):
         st.switch_page(flight)
+    own.page_link(diversion)
 
 
 def _airport(airport: StreamlitPage, choice: StreamlitPage) -> None:

@@ -9,6 +9,7 @@ from core.errors import InputError
 from pages import home, show, stored
 from pages.airport import choice
 from pages.airport import page as airport
+from pages.flight import diversion
 from pages.flight import page as flight
 from pages.scheduling import page as scheduling
 from runs.queue import QUEUE
@@ -30,6 +31,7 @@ def main() -> None:
     domains = {
         "schedule": schedule,
         "flight": st.Page(flight.page, title="Plan a flight", url_path="flight"),
+        "diversion": st.Page(diversion.page, title="Divert a flight", url_path="divert"),
         "airport": st.Page(airport.page, title="Run an airport day", url_path="airport"),
         "choice": st.Page(choice.page, title="Fit a choice model", url_path="choice"),
     }

@@ -90,6 +90,15 @@ def clickable(figure: go.Figure, key: str, pick: Callable[[int], None]) -> None:
     st.plotly_chart(figure, config=CHART, on_select=picked, selection_mode="points", key=key)
 
 
+def legend(colours: Mapping[str, str], sign: str = "━━") -> None:
+    entries = (
+        f'<span style="white-space: nowrap"><b style="color: {colour}">{sign}</b> '
+        f"{escape(name)}</span>"
+        for name, colour in colours.items()
+    )
+    st.html(f'<p style="margin: 0; font-size: .875rem">{" &ensp; ".join(entries)}</p>')
+
+
 def downloads(name: str, run: Run, kinds: Mapping[str, Download], heading: bool = True) -> None:
     if heading:
         st.subheader("Download", anchor=False)

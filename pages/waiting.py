@@ -33,6 +33,16 @@ def opened(job: str, what: str) -> Run | None:
     return run
 
 
+def chosen_view(run: Run, names: list[str]) -> str:
+    """Offer the views of a run. The chosen one is in the address, and the first is the usual."""
+    key, asked = f"view-{run.id}", st.query_params.get("view", names[0])
+    st.session_state.setdefault(key, asked if asked in names else names[0])
+    view = st.segmented_control("View", names, key=key, required=True, label_visibility="collapsed")
+    if view != asked:
+        st.query_params["view"] = str(view)
+    return str(view)
+
+
 def begin(start: Callable[[], Run]) -> None:
     """Queue a new run and show it, or say here why it is refused."""
     try:
@@ -48,7 +58,9 @@ def failure(progress: Progress) -> None:
     show.problem(progress.message if progress.refused else f"This run failed. {progress.message}")
 
 
-def answer_to[R](question: Run, kind: type[R], doing: str, stoppable: bool = False) -> R | None:
+def answer_to[R](
+    question: Run, kind: type[R], doing: str | Callable[[], str], stoppable: bool = False
+) -> R | None:
     """Ask the side process. Until the answer is there, say what it is doing, or what went wrong."""
     QUEUE.ask(question)
     if (progress := question.progress()).state is State.DONE:
@@ -70,6 +82,6 @@ def answer_to[R](question: Run, kind: type[R], doing: str, stoppable: bool = Fal
 
 
 @st.fragment(run_every=0.2)
-def _wait(question: Run, doing: str) -> None:
+def _wait(question: Run, doing: str | Callable[[], str]) -> None:
     while_active(question)
-    show.aside(doing)
+    show.aside(doing() if callable(doing) else doing)

@@ -75,28 +75,26 @@ class Job[S: Settings, R]:
     def create(self, title: str, problem: object, settings: S, inputs: Mapping[str, bytes]) -> Run:
         """Store a new run: the problem as it was read, and the files that it was read from."""
         run = new_run()
-        (run.folder / "inputs").mkdir()
-        names = {}
-        for number, (name, content) in enumerate(inputs.items(), 1):
-            stored = str(number) + "".join(
-                c for c in PurePath(name).suffix[:8] if c.isalnum() or c == "."
-            )
-            (run.folder / "inputs" / stored).write_bytes(content)
-            names[stored] = name
+        names = _stored(run, inputs)
         run.write("problem", problem)
         run.write("request", self._request(title, settings, names))
         return run
 
-    def question(self, about: Run, settings: S, again: bool = False) -> Run:
+    def question(
+        self, about: Run, settings: S, again: bool = False, inputs: Mapping[str, bytes] = {}
+    ) -> Run:
         """Find or make the folder of a question. `again` forgets a try that gave no answer."""
-        digest = hashlib.sha256(settings.model_dump_json().encode()).hexdigest()[:12]
-        question = Run(about.folder / "answers" / f"{self.name}-{digest}")
+        digest = hashlib.sha256(settings.model_dump_json().encode())
+        for name, content in inputs.items():
+            digest.update(ascii(name).encode() + hashlib.sha256(content).digest())
+        question = Run(about.folder / "answers" / f"{self.name}-{digest.hexdigest()[:12]}")
         ended = question.has("progress") and question.progress().state
         if again and ended in (State.FAILED, State.CANCELLED):
             shutil.rmtree(question.folder)
         if not question.has("request"):
             question.folder.mkdir(parents=True, exist_ok=True)
-            question.write("request", self._request(about.request.title, settings, {}))
+            names = _stored(question, inputs)
+            question.write("request", self._request(about.request.title, settings, names))
         return question
 
     def result_of(self, run: Run) -> R | None:
@@ -106,6 +104,19 @@ class Job[S: Settings, R]:
     def _request(self, title: str, settings: S, inputs: dict[str, str]) -> Request:
         values = settings.model_dump(mode="json")
         return Request(self.name, title, values, inputs, versions(), time.time())
+
+
+def _stored(run: Run, inputs: Mapping[str, bytes]) -> dict[str, str]:
+    """Copy the user's files, and return each one's own name by the name that it is kept under."""
+    (run.folder / "inputs").mkdir(exist_ok=True)
+    names = {}
+    for number, (name, content) in enumerate(inputs.items(), 1):
+        stored = str(number) + "".join(
+            c for c in PurePath(name).suffix[:8] if c.isalnum() or c == "."
+        )
+        (run.folder / "inputs" / stored).write_bytes(content)
+        names[stored] = name
+    return names
 
 
 def versions() -> dict[str, str]:

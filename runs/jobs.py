@@ -5,6 +5,8 @@ from typing import Any
 from runs.airport import jobs as airport
 from runs.airport.choice import CHOICE
 from runs.flight import jobs as flight
+from runs.flight.diversion import DIVERT
+from runs.flight.enroute import BRANCH, COVER, REPLAY, TRIAL
 from runs.job import Job
 from runs.scheduling import futures
 from runs.scheduling import jobs as scheduling
@@ -15,7 +17,8 @@ JOBS: dict[str, Job[Any, Any]] = {
     for jobs in (
         (scheduling.SOLVE, scheduling.CHECK, scheduling.COSTS, scheduling.CONFLICT),
         (futures.RISK, futures.DISPATCH, futures.REPLAY, NETWORK),
-        (flight.PLAN, flight.OWN),
+        (flight.PLAN, flight.OWN, DIVERT),
+        (REPLAY.job, TRIAL.job, BRANCH.job, COVER.job),
         (airport.DAY, airport.WORTH, airport.RELEASE, CHOICE),
     )
     for job in jobs

@@ -1,15 +1,18 @@
 """The report on a flight, for sending on."""
 
+from collections.abc import Iterable
+
 from core.flight.flight import Kind
 from core.flight.route_string import route_string
 from explain import maps
 from explain.document import Document
 from explain.flight import charts, reasons, tables, views, words
 from explain.flight.briefing import Briefing
+from explain.panels import Panel, add_panels
 from explain.wording import CAUTION
 
 
-def report(briefing: Briefing) -> bytes:
+def report(briefing: Briefing, more: Iterable[Panel] = ()) -> bytes:
     page, asked = Document(briefing.flight.title), views.questions(briefing)
     page.text(words.headline(briefing), *words.assurance(briefing), CAUTION)
     shown = views.routes(briefing, None, rivals=True)
@@ -43,4 +46,5 @@ def report(briefing: Briefing) -> bytes:
     page.table(tables.log(briefing))
     page.heading("Assumptions")
     page.text(*words.assumptions(briefing))
+    add_panels(page, more)
     return page.html()

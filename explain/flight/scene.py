@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.earth import DEGREE_M, ahead, along, traced
+from core.earth import DEGREE_M, ahead, along
 from core.flight.areas import ClosedArea
 from core.flight.flight import Flight
 from core.flight.plan import Plan
@@ -42,6 +42,18 @@ def scene(
         drawn.patches.append(
             Patches(STORM, STORM_OPACITY, polygons, f"Storm chance over {band.chance:.0%}")
         )
+    add_closed(drawn, closed)
+    for route in routes:
+        drawn.trace(route.plan.route, route.colour, route.width, route.name)
+    for point in routes[-1].plan.points:
+        stop = point.place in [each.place for each in flight.stops]
+        colour = STRONG if stop else routes[-1].colour
+        drawn.mark(point.place, point.name * stop, point.name, colour, 5 if stop else 3.5)
+    drawn.lines = [each for each in drawn.lines if each.lines]
+    return drawn
+
+
+def add_closed(drawn: Scene, closed: Sequence[ClosedArea]) -> None:
     for area in closed:
         rings = [drawn.plane(dense(np.array(ring)[:, ::-1])) for ring in area.rings]
         levels = f", FL{area.lower_level:.0f} to FL{area.upper_level:.0f}" * (
@@ -49,17 +61,6 @@ def scene(
         )
         if np.abs(rings[0]).max() < SIDE:
             drawn.patches.append(Patches(STRONG, 0.35, [rings], f"Closed: {area.name}{levels}"))
-    for route in routes:
-        line = drawn.plane(traced(route.plan.route, 50_000))
-        drawn.lines.append(Lines(route.colour, route.width, [line], route.name))
-        corners = np.vstack([drawn.view, line])
-        drawn.view = np.array([corners.min(axis=0), corners.max(axis=0)])
-    for point in routes[-1].plan.points:
-        stop = point.place in [each.place for each in flight.stops]
-        colour = STRONG if stop else routes[-1].colour
-        drawn.mark(point.place, point.name * stop, point.name, colour, 5 if stop else 3.5)
-    drawn.lines = [each for each in drawn.lines if each.lines]
-    return drawn
 
 
 def _arrows(drawn: Scene, flight: Flight, frame: Frame) -> list[Floats]:

@@ -4,8 +4,8 @@ import streamlit as st
 
 from explain.airport import charts
 from pages import show
-from runs.airport.compare import compared
 from runs.airport.jobs import DAY, briefing_of
+from runs.compare import compared
 from runs.store import Run
 
 

@@ -19,9 +19,10 @@ from explain.flight.scene import Route, scene
 from explain.scene import OUTLINES_CREDIT
 from explain.wording import CAUTION
 from pages import show
-from pages.flight import selection, start
-from pages.waiting import failure, opened, while_active
+from pages.flight import flying, outlook, selection, start
+from pages.waiting import chosen_view, failure, opened, while_active
 from runs.flight.downloads import DOWNLOADS
+from runs.flight.enroute import REPLAY
 from runs.flight.jobs import PLAN, briefing_of
 from runs.flight.settings import PlanSettings
 from runs.queue import QUEUE
@@ -29,6 +30,8 @@ from runs.store import Run, State
 
 _POLL_SECONDS = 0.25
 _DEVICES = {"cpu": "CPU", "cuda": "GPU"}
+_PLAN = "The plan"
+_VIEWS = {"In flight": flying.view, "Policies": outlook.policies, "Alternates": outlook.alternates}
 _EMPTY = Sky(0, (Frame(None, (), ()),))
 
 
@@ -48,7 +51,10 @@ def page() -> None:
         failure(progress)
     elif (outcome := PLAN.result_of(run)) is None or outcome.briefing is None:
         show.sentences("It ended before it had a plan. Press Plan to start again.")
+    elif (view := chosen_view(run, [_PLAN, *_VIEWS])) in _VIEWS:
+        _VIEWS[view](run, briefing_of(run))
     else:
+        QUEUE.expect(question=REPLAY.job.name)
         _briefing(run, briefing_of(run), cancelled=progress.state is State.CANCELLED)
 
 

@@ -1,7 +1,5 @@
 """The plan beside its reasons. The chosen question is in the address, and all panels follow it."""
 
-from html import escape
-
 import streamlit as st
 
 from core.errors import InputError
@@ -80,12 +78,7 @@ def _map(run: Run, briefing: Briefing, question: Question | None, why_key: str) 
 
 
 def legend(routes: list[Route]) -> None:
-    entries = (
-        f'<span style="white-space: nowrap"><b style="color: {route.colour}">━━</b> '
-        f"{escape(route.name)}</span>"
-        for route in reversed(routes)
-    )
-    st.html(f'<p style="margin: 0; font-size: .875rem">{" &ensp; ".join(entries)}</p>')
+    show.legend({route.name: route.colour for route in reversed(routes)})
 
 
 def _own(run: Run, briefing: Briefing) -> Question | None:

@@ -16,7 +16,7 @@ from explain.scheduling.plan import Plan
 from explain.scheduling.promise_words import list_table
 from pages import show
 from pages.scheduling import futures, history, resources, selection, start, what_if
-from pages.waiting import answer_to, while_active
+from pages.waiting import answer_to, chosen_view, while_active
 from runs.queue import QUEUE
 from runs.scheduling.downloads import offered
 from runs.scheduling.jobs import conflict_question, problem_of, result_of
@@ -104,12 +104,7 @@ def _outcome(run: Run) -> None:
 
 def _other_view(run: Run) -> bool:
     """Offer the views of a plan. Draw the chosen one and say so, unless it is the plan's own."""
-    names, key = [_PLAN, *_VIEWS], f"view-{run.id}"
-    asked = st.query_params.get("view", _PLAN)
-    st.session_state.setdefault(key, asked if asked in names else _PLAN)
-    view = st.segmented_control("View", names, key=key, required=True, label_visibility="collapsed")
-    if view != asked:
-        st.query_params["view"] = str(view)
+    view = chosen_view(run, [_PLAN, *_VIEWS])
     try:
         if view in _VIEWS:
             _VIEWS[view](run)

@@ -6,13 +6,14 @@ from core.flight.route_string import route_string
 from core.flight.scenario_file import SUFFIX
 from explain.flight import exports
 from runs.download import Download
+from runs.flight.enroute import last_replay
 from runs.flight.jobs import briefing_of, plan_json, scenario_path
 from runs.store import Run
 lazy from explain.flight.report import report
 
 
 def _report(run: Run) -> bytes:
-    return report(briefing_of(run))
+    return report(briefing_of(run), last_replay(run))
 
 
 def _route(run: Run) -> bytes:

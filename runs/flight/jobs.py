@@ -82,14 +82,14 @@ def _plan(run: Run, settings: PlanSettings, sink: Sink) -> Outcome:
 
 
 def _own(question: Run, settings: OwnSettings, sink: Sink) -> Assessed:
-    model, filed = _model_of(question.parent), briefing_of(question.parent).filed.plan
+    model, filed = model_of(question.parent), briefing_of(question.parent).filed.plan
     return own_flight(
         model, filed, settings.route, settings.level, settings.mach, settings.payload_kg
     )
 
 
 @lru_cache(maxsize=1)
-def _model_of(run: Run) -> Model:
+def model_of(run: Run) -> Model:
     """The same seed gives the same scenarios as the run had."""
     around = read_scenario(f"Run {run.id}", scenario_path(run)).around
     settings = PlanSettings.checked(run.request.settings | {"device": "cpu"})

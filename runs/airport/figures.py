@@ -1,4 +1,4 @@
-"""How two airport days, or two choice models, differ."""
+"""The figures by which airport days, and choice models, are compared."""
 
 from explain.airport import words
 from runs.airport.choice import study_of
@@ -6,26 +6,7 @@ from runs.airport.jobs import briefing_of
 from runs.store import Run
 
 
-def compared(first: Run, second: Run) -> tuple[str, dict[str, list[str]]]:
-    """Return a sentence on the first figure that both have, and all figures side by side."""
-    one, other = _figures(first), _figures(second)
-    settings = first.request.settings, second.request.settings
-    for name in (name for name in settings[0] if settings[0][name] != settings[1].get(name)):
-        one[name], other[name] = ("" if s.get(name) is None else str(s[name]) for s in settings)
-    names = list(one | other)
-    said = "The two runs have no figure in common."
-    if shared := next((name for name in one if name in other), None):
-        said = (
-            f"The {shared.lower()} is {one[shared]} in the first and {other[shared]} in the second."
-        )
-    return said, {
-        "": names,
-        "First": [one.get(n, "") for n in names],
-        "Second": [other.get(n, "") for n in names],
-    }
-
-
-def _figures(run: Run) -> dict[str, str]:
+def figures(run: Run) -> dict[str, str]:
     if run.request.domain == "choice":
         fit = study_of(run).chosen
         found = {

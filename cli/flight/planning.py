@@ -1,4 +1,4 @@
-"""`whyplan flight`: plan a flight under uncertain weather, and say why it goes that way."""
+"""Commands that plan a flight under uncertain weather, and say why it goes that way."""
 
 from pathlib import Path
 from typing import Annotated
@@ -26,8 +26,6 @@ from runs.flight.settings import OwnSettings, PlanSettings
 from runs.flight.sources import Sources
 from runs.store import open_run
 
-commands = typer.Typer(help=f"Plan a flight under uncertain weather, and say why. {CAUTION}")
-
 Airport = Annotated[str | None, typer.Argument(help="An ICAO or IATA code.")]
 
 
@@ -35,7 +33,6 @@ def _files(about: str) -> object:
     return typer.Option(metavar="FILE", help=f"{about} Repeat it for more files.")
 
 
-@commands.command()
 @with_options(PlanSettings)
 def plan(
     settings: PlanSettings,
@@ -91,7 +88,6 @@ def _show_plan(briefing: Briefing) -> None:
     say("", *words.assumptions(briefing), CAUTION)
 
 
-@commands.command()
 def explain(run_id: RunId, as_json: Json = False) -> None:
     """Say why not direct, which storm forces which turn, and where the fuel goes."""
     briefing = briefing_of(open_run(run_id))
@@ -104,7 +100,6 @@ def explain(run_id: RunId, as_json: Json = False) -> None:
     show_table(tables.what_ifs(briefing))
 
 
-@commands.command("why-not")
 @with_options(OwnSettings)
 def why_not(run_id: RunId, settings: OwnSettings, as_json: Json = False) -> None:
     """Fly your own route, level, Mach or payload in the run's scenarios, beside its plan."""
@@ -120,7 +115,6 @@ def why_not(run_id: RunId, settings: OwnSettings, as_json: Json = False) -> None
             )
 
 
-@commands.command()
 def export(
     run_id: RunId,
     to: Annotated[
@@ -133,7 +127,6 @@ def export(
     export_to(to, run, DOWNLOADS, overwrite)
 
 
-@commands.command()
 def aircraft(as_json: Json = False) -> None:
     """List the aircraft types and their limits."""
     keys = "code", "name", "seats", "empty_kg", "max_takeoff_kg", "max_landing_kg", "max_fuel_kg"

@@ -1,0 +1,1 @@
+"""Why this airport, and not each other."""

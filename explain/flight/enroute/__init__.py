@@ -1,0 +1,1 @@
+"""What a flight saw, and why it turned."""

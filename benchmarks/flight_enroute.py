@@ -13,6 +13,7 @@ import numpy as np
 from benchmarks.flight import CPU, OTHER_PAIRS, sampled
 from benchmarks.flight_archive import FILE, Archive
 from benchmarks.table import Rows, Setup, timed
+from core.arrays import Floats
 from core.atmosphere import LEVEL_M
 from core.budget import Budget, cores
 from core.confidence import mean_margin
@@ -25,13 +26,15 @@ from core.flight.diversion.emergency import Emergency, Event, State
 from core.flight.diversion.escape import Winds
 from core.flight.diversion.judge import Judge
 from core.flight.diversion.judge import Surroundings as Known
-from core.flight.enroute.episode import Crew, Episode, Truth
+from core.flight.diversion.verdict import Rule
+from core.flight.enroute.episode import Crew, Episode
 from core.flight.enroute.features import features
 from core.flight.enroute.networks import preferences, shipped
 from core.flight.enroute.pilots import Pilots
-from core.flight.enroute.records import Flown, Learning, News, Policy
+from core.flight.enroute.records import Ending, Flown, Learning, News, Policy
 from core.flight.enroute.situation import Situation
 from core.flight.enroute.theatre import Theatre
+from core.flight.enroute.truth import Truth
 from core.flight.flight import Surroundings
 from core.flight.model import Model, array
 from core.flight.samples import SAMPLES
@@ -94,7 +97,7 @@ def policies(setup: Setup) -> Rows:
         (pilots.theatre.minute_kg, _alone(pilots, _WEATHERS)) for pilots in _generated(setup.seed)
     ]
 
-    def figures(k: int) -> np.typing.NDArray[np.float64]:
+    def figures(k: int) -> Floats:
         return np.array(
             [
                 (f.burnt_kg, f.burnt_kg + _DETOUR_MIN * kg * f.storm_min, f.storm_min)
@@ -136,36 +139,44 @@ def _stressed(
         np.random.default_rng([seed, *"".join([*case[0], case[1]]).encode()]),
     )
     usual, fresh = Crew.of(theatre, _DETOUR_MIN), theatre.model.ensemble.fresh
-    tried = [(policy, True) for policy in Policy] + [(Policy.HINDSIGHT, False)]
+
+    def reckless(now: Situation) -> Floats:
+        return rng.random(len(now.closed)) + now.solved(now.closed.astype(float))
+
     for k in range(count):
-        truth, storm_kg = (
-            Truth(theatre, fresh[k : k + 1], _misfortunes(theatre, rng)),
-            usual.storm_kg * 50 ** rng.random(),
-        )
-        for policy, shielded in tried:
-            flown = pilots.fly(policy, replace(usual, storm_kg=storm_kg, shielded=shielded), truth)
-            verdicts = (
-                flown.diversion.verdicts if flown.diversion and flown.ending == "event" else None
-            )
-            doomed = verdicts is not None and not any(v.safe for v in verdicts)
+        truth = Truth(theatre, fresh[k : k + 1], _misfortunes(theatre, rng))
+        crew = replace(usual, storm_kg=usual.storm_kg * 50 ** rng.random())
+        bare = replace(crew, shielded=False)
+        flights = {str(policy): pilots.fly(policy, crew, truth) for policy in Policy}
+        flights["random legs"] = Episode(crew, truth).fly(Policy.FIXED, reckless)
+        flights["random legs, unshielded"] = Episode(bare, truth).fly(Policy.FIXED, reckless)
+        flights["hindsight, unshielded"] = pilots.fly(Policy.HINDSIGHT, bare, truth)
+        for name, flown in flights.items():
             found = {
                 "episodes": True,
-                "shield acted": flown.shielded > 0,
+                "a leg rejected": flown.shielded > 0,
                 "diverted": flown.diversion is not None,
                 "under reserve": flown.short_of_reserve,
-                "avoidably": flown.short_of_reserve and not doomed,
+                "avoidably": flown.short_of_reserve and not _doomed(flown),
             }
-            counts.update(
-                {
-                    (policy + ", unshielded" * (not shielded), key): int(v)
-                    for key, v in found.items()
-                }
-            )
+            counts.update({(name, key): int(value) for key, value in found.items()})
     return counts
 
 
+def _doomed(flown: Flown) -> bool:
+    """Did an event strike where no usable airport was in reach with reserve, even without doubt?"""
+    return (
+        flown.ending is Ending.EVENT
+        and flown.diversion is not None
+        and not any(
+            verdict.landing_fuel_kg >= verdict.reserve_kg
+            and {fault.rule for fault in verdict.faults} <= {Rule.RESERVE, Rule.SERVICE}
+            for verdict in flown.diversion.verdicts
+        )
+    )
+
+
 def shield(setup: Setup) -> Rows:
-    """A shortfall was unavoidable only if an event struck where no airport was safe for it."""
     cases = list(product(_STRESSED, ("squall-line", "scattered-storms")))
     with ProcessPoolExecutor(cores(), multiprocessing.get_context("spawn")) as pool:
         parts = list(
@@ -187,7 +198,7 @@ def _searches(pilots: Pilots, now: Situation) -> dict[str, tuple[int, float, flo
     search, airspace, legs = pilots.search, pilots.theatre.airspace, Learning(True, False, False)
     search.find(now, legs)  # fits the surrogate, and reads the nowcast
 
-    def unlearned() -> np.typing.NDArray[np.floating]:
+    def unlearned() -> Floats:
         return search.guided_kg(now, seen := features(now), seen.at_most)
 
     ways = {

@@ -14,7 +14,10 @@ from core.tables import Headings
 ENDS = "le", "he"
 _PARTS = "ident", "heading degt", "latitude deg", "longitude deg", "displaced threshold ft"
 _COLUMNS = "airport ident", "length ft", "width ft", "surface", "closed"
-RUNWAY_HEADINGS = {name: name for name in (*_COLUMNS, *(f"{e} {p}" for e in ENDS for p in _PARTS))}
+RUNWAY_HEADINGS = {
+    name: name.replace("degt", "deg ?t")
+    for name in (*_COLUMNS, *(f"{e} {p}" for e in ENDS for p in _PARTS))
+}
 
 
 def installed_path(table: str) -> Path:

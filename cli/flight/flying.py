@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from cli.running import finished, with_options
+from cli.running import Command, finished, with_options
 from cli.saving import Overwrite, check_export, export_to
 from cli.terminal import Json, RunId, say, show_json, show_panels
 from core.budget import cores
@@ -25,9 +25,7 @@ from runs.flight.enroute import BRANCH, COVER, REPLAY, TRIAL, Question
 from runs.flight.enroute_settings import (
     BranchSettings,
     CoverSettings,
-    ReplaySettings,
     TrainSettings,
-    TrialSettings,
 )
 from runs.flight.jobs import briefing_of
 from runs.flight.landing import Files, Role
@@ -108,44 +106,40 @@ def divert(
             export_to(to, run, DOWNLOADS, overwrite)
 
 
-@with_options(ReplaySettings)
-def fly(
-    run_id: RunId,
-    settings: ReplaySettings,
-    reports: Reports = None,
-    runways: Runways = None,
-    approved_file: Approved = None,
-    close_file: Closing = None,
-    weights: Weights = None,
-    to: To = None,
-    overwrite: Overwrite = False,
-    as_json: Json = False,
-) -> None:
-    """Fly a plan in one fresh scenario, with your events, and log each decision."""
-    files = _files(
-        reports=reports, runways=runways, approved=approved_file, areas=close_file, weights=weights
-    )
-    _ask(REPLAY, run_id, settings, files, to, overwrite, as_json)
+def _flying[S: Settings, R](asked: Question[S, R], name: str, about: str) -> Command:
+    def command(
+        run_id: RunId,
+        settings: S,
+        reports: Reports = None,
+        runways: Runways = None,
+        approved_file: Approved = None,
+        close_file: Closing = None,
+        weights: Weights = None,
+        to: To = None,
+        overwrite: Overwrite = False,
+        as_json: Json = False,
+    ) -> None:
+        files = _files(
+            reports=reports,
+            runways=runways,
+            approved=approved_file,
+            areas=close_file,
+            weights=weights,
+        )
+        _ask(asked, run_id, settings, files, to, overwrite, as_json)
+
+    command.__name__, command.__doc__ = name, about
+    return with_options(asked.job.settings)(command)
 
 
-@with_options(TrialSettings)
-def policies(
-    run_id: RunId,
-    settings: TrialSettings,
-    reports: Reports = None,
-    runways: Runways = None,
-    approved_file: Approved = None,
-    close_file: Closing = None,
-    weights: Weights = None,
-    to: To = None,
-    overwrite: Overwrite = False,
-    as_json: Json = False,
-) -> None:
-    """Fly each policy in the same fresh scenarios, beside the fixed plan and the bound."""
-    files = _files(
-        reports=reports, runways=runways, approved=approved_file, areas=close_file, weights=weights
-    )
-    _ask(TRIAL, run_id, settings, files, to, overwrite, as_json)
+fly = _flying(
+    REPLAY, "fly", "Fly a plan in one fresh scenario, with your events, and log each decision."
+)
+policies = _flying(
+    TRIAL,
+    "policies",
+    "Fly each policy in the same fresh scenarios, beside the fixed plan and the bound.",
+)
 
 
 @with_options(BranchSettings)

@@ -9,7 +9,7 @@ from core.flight.enroute.records import Contingent, Trial
 from explain import maps
 from explain.flight.briefing import Briefing
 from explain.flight.diversion import views as diversion_views
-from explain.flight.enroute import scenes, views
+from explain.flight.enroute import comparison, scenes
 from pages import show
 from pages.flight.landing import event_box, field, rules
 from pages.waiting import answer_to
@@ -26,7 +26,7 @@ def policies(run: Run, briefing: Briefing) -> None:
         return
     question = BRANCH.job.question(run, BranchSettings())
     if plan := answer_to(question, Contingent, "Growing a plan that branches."):
-        (panel,) = views.contingent_panels(briefing, plan)
+        (panel,) = comparison.contingent_panels(briefing, plan)
         show.answer(panel.lines[0])
         left, right = st.columns([3, 2], gap="medium")
         with left:
@@ -68,7 +68,7 @@ def _trial(run: Run, briefing: Briefing) -> None:
             )
 
         if trial := answer_to(question, Trial, doing, stoppable=True):
-            show.panel(views.trial_panels(briefing, trial)[0], headline=True)
+            show.panel(comparison.trial_panels(briefing, trial)[0], headline=True)
             show.downloads(
                 f"{briefing.flight.title} policies", question, TRIAL.downloads, heading=False
             )

@@ -27,7 +27,7 @@ from core.tables import write_columns
 from explain.flight.briefing import Briefing
 from explain.flight.diversion import exports as diversion_exports
 from explain.flight.diversion import views as diversion_views
-from explain.flight.enroute import exports, views, words
+from explain.flight.enroute import comparison, exports, views, words
 from explain.panels import Panel, as_report
 from runs.download import Download
 from runs.flight.enroute_settings import (
@@ -42,11 +42,12 @@ from runs.flight.landing import Files, LandingSettings, Role
 from runs.job import Job, Settings, Sink
 from runs.store import Run, State
 lazy from core.flight.diversion.cover import cover
-lazy from core.flight.enroute.episode import Crew, Episode, Truth
+lazy from core.flight.enroute.episode import Crew, Episode
 lazy from core.flight.enroute.kernels import warm_up
 lazy from core.flight.enroute.networks import Networks, read_networks, shipped
 lazy from core.flight.enroute.pilots import Pilots
 lazy from core.flight.enroute.theatre import FUTURES, Landings, Theatre
+lazy from core.flight.enroute.truth import Truth
 lazy from explain.flight.enroute.attribution import Attributed
 
 
@@ -233,13 +234,13 @@ REPLAY = Question(
     views.report_panels,
 )
 TRIAL = Question(
-    _job("trial", TrialSettings, Trial, _trial, views.trial_headline),
-    views.trial_panels,
+    _job("trial", TrialSettings, Trial, _trial, comparison.trial_headline),
+    comparison.trial_panels,
     exports.trial_data,
 )
 BRANCH = Question(
     _job("branch", BranchSettings, Contingent, _branch, words.contingent_headline),
-    views.contingent_panels,
+    comparison.contingent_panels,
     exports.contingent_data,
 )
 COVER = Question(

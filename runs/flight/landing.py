@@ -6,16 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from core.airports import Airport, airport
+from core.airports import Airport, airport, code_in
 from core.errors import InputError, located
 from core.flight.areas import ClosedArea, read_areas
 from core.flight.diversion.emergency import Emergency, Event, Rules
+from core.tables import find_table
 from core.text import as_text
 from runs.job import Settings, automatic, setting
 lazy from core.flight.diversion.airfields import Airfields, read_airfields, world
 lazy from core.flight.diversion.landing import NO_REPORTS, Reports, read_reports
 
-_HEADING = re.compile(r"(approved|airports?|codes?|icao|iata|ident)", re.IGNORECASE)
+_HEADINGS = {"icao": "icao( code)?|ident", "other": "(approved )?airports?|iata( code)?|codes?"}
 
 
 class Role(StrEnum):
@@ -59,7 +60,7 @@ class LandingSettings(Settings):
             approved = _codes(self.approved)
         for name, content in files.of(Role.APPROVED).items():
             with located(name):
-                if not (listed := _codes(as_text(content))):
+                if not (listed := _codes(_listed(name, content))):
                     raise InputError("It names no airport. List their codes.")
                 approved += listed
         with located("The closed airports"):
@@ -115,6 +116,14 @@ class Files:
             )
 
 
+def _listed(name: str, content: bytes) -> str:
+    """Return a table's column of codes, or all of a file that has no heading."""
+    for column, pattern in _HEADINGS.items():
+        if table := find_table(name, content, {column: pattern}, [column]):
+            return " ".join(table.cell(row, column) for _, row in table.rows)
+    return as_text(content)
+
+
 def _codes(text: str) -> tuple[str, ...]:
-    found = [word for word in re.findall(r"[^\s,;|\"']+", text) if not _HEADING.fullmatch(word)]
-    return tuple(dict.fromkeys(airport(code).name for code in found))
+    found = re.findall(r"[^\s,;|\"']+", text)
+    return tuple(dict.fromkeys(airport(code_in(word)).name for word in found))

@@ -86,7 +86,7 @@ def test_files_for_a_diversion_and_its_exports():
     }
     named = {"type": "Feature", "geometry": area, "properties": {"name": "<img src=x>"}}
     files = {
-        Role.APPROVED: {"ours.csv": b"\xef\xbb\xbfICAO\r\nlszh\r\nGVA;\r\n"},
+        Role.APPROVED: {"ours.csv": b"\xef\xbb\xbfName;ICAO\r\nNEW one;lszh\r\nGeneva;GVA\r\n"},
         Role.AREAS: {"zone.json": json.dumps(named).encode()},
     }
     run = diverted(files, unit="lb")

@@ -11,7 +11,9 @@ from runs import jobs
 from runs.airport import downloads as airport
 from runs.airport.choice import study_of
 from runs.airport.jobs import WORTH, day_json
+from runs.flight import diversion
 from runs.flight.downloads import DOWNLOADS
+from runs.flight.enroute import BRANCH, COVER, REPLAY, TRIAL
 from runs.flight.jobs import OWN
 from runs.flight.settings import OwnSettings
 from runs.job import Settings
@@ -19,7 +21,7 @@ from runs.scheduling.downloads import offered, plan_json
 from runs.scheduling.jobs import COSTS, SOLVE
 from runs.scheduling.settings import SolveSettings
 from runs.scheduling.starting import start_solve
-from runs.store import Progress, State, listings, open_run
+from runs.store import Progress, Run, State, listings, open_run
 from runs.worker import execute
 from tests.projects import lifts
 from tests.running import quick_run
@@ -59,6 +61,23 @@ def test_a_flight_and_its_scenario_stored_in_format_1_open_whole(home):
     assert all(each.make(listing.run) for each in DOWNLOADS.values())
     execute(question := OWN.question(listing.run, OwnSettings()))
     assert OWN.result_of(question).fuel.trip == pytest.approx(1841.9, rel=0.01)
+
+
+def test_a_diversion_and_a_flight_in_the_air_stored_in_format_1_open_whole(home):
+    for folder in ("flight_format_1", "diversion_format_1"):
+        shutil.copytree(Path(__file__).parent / folder, home / "runs", dirs_exist_ok=True)
+    diverted, planned = (each.run for each in listings())
+    assert diversion.diversion_json(diverted)["ranked"][0]["landing_fuel_kg"] == 5769
+    assert all(each.make(diverted) for each in diversion.DOWNLOADS.values())
+    for asked, said in (
+        (REPLAY, "EHLE"),
+        (TRIAL, "−234 kg"),
+        (BRANCH, "1,698 kg"),
+        (COVER, "EBSL"),
+    ):
+        [folder] = planned.folder.glob(f"answers/{asked.job.name}-*")
+        assert said in asked.panels(*asked.answer(Run(folder)))[0].lines[0]
+        assert all(each.make(Run(folder)) for each in asked.downloads.values())
 
 
 def test_an_airport_day_and_a_choice_model_stored_in_format_1_open_whole(home):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from core.airports import Airport, known_airport, listed_as
+from core.airports import Airport, code_in, known_airport, listed_as
 from core.arrays import Bools, Floats, Ints
 from core.atmosphere import FOOT_M
 from core.earth import unit_vectors
@@ -102,7 +102,7 @@ def read_airfields(name: str, content: bytes) -> Airfields:
 def _of(runways: Frame, shortest_m: float = _SHORTEST_M) -> Airfields:
     """Keep the runways of airports that airportsdata, which is newer, still lists."""
     runways = runways.where(runways.numbers("length ft", 0) * FOOT_M >= shortest_m)
-    idents = runways.read("airport ident", str.upper)
+    idents = runways.read("airport ident", code_in)
     known = _identified(set(idents))
     runways = runways.where(np.array([ident in known for ident in idents], bool))
     found = [known[ident] for ident in idents if ident in known]

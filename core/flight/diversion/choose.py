@@ -51,12 +51,15 @@ def candidates(judge: Judge, state: State) -> list[int]:
 
 
 def choose(judge: Judge, state: State, explained: bool = True) -> Diversion:
-    """Storms are flown round, unless only the way through them leaves a safe landing."""
-    fields = candidates(judge, state)
+    """Storms are kept clear of, unless that leaves no safe landing."""
+    fields, said = candidates(judge, state), notes(judge)
     verdicts = judge.verdicts([state], [fields])[0]
     if not verdicts[0].safe and judge.around.storms:
         judge.around = replace(judge.around, storms=None)
         verdicts = judge.verdicts([state], [fields])[0]
+        said += (
+            "No airport is safe while keeping clear of storms, so they are left out of account.",
+        )
     found = Diversion(
         judge.aircraft.code,
         state,
@@ -64,7 +67,7 @@ def choose(judge: Judge, state: State, explained: bool = True) -> Diversion:
         60 * judge.escape.leak_kgs,
         tuple(verdicts),
         draws=DRAWS,
-        notes=notes(judge),
+        notes=said,
     )
     if broken := violations(found, judge.aircraft, judge.around.fields):
         raise RuntimeError(f"The diversion failed its check: {broken[0]}")

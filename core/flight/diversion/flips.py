@@ -7,10 +7,9 @@ import numpy as np
 from core.earth import ahead, course_and_distance
 from core.flight.diversion.emergency import State, impossible
 from core.flight.diversion.judge import Judge
-from core.flight.diversion.verdict import Flip, Lever, Rule, Verdict
+from core.flight.diversion.verdict import WEATHER, Flip, Lever, Rule, Verdict
 
 _RIVALS, _FIRST_SIZES, _FINER_SIZES = 5, np.geomspace(0.004, 0.98, 7), 6
-_WEATHER = Rule.CROSSWIND, Rule.VISIBILITY, Rule.CEILING
 
 Probe = tuple[Lever, float, float]  # the lever, its signed size at a share of 1, and its course
 
@@ -31,11 +30,11 @@ def _of_weather(verdicts: list[Verdict], better: list[Verdict]) -> list[Flip]:
     found = [
         Flip(m.rule, m.spare, m.spare / max(m.found, m.limit, 1), second, winner.airport.name)
         for m in winner.margins
-        if m.rule in _WEATHER[1:]
+        if m.rule in (Rule.VISIBILITY, Rule.CEILING)
     ]
     for verdict in better:
         fault, *more = verdict.faults
-        if not more and fault.rule in (*_WEATHER, Rule.LENGTH, Rule.TIME):
+        if not more and fault.rule in (*WEATHER, Rule.LENGTH, Rule.TIME):
             name = verdict.airport.name
             found.append(Flip(fault.rule, fault.spare, -fault.share, name, name))
     return found

@@ -24,6 +24,7 @@ DRAWS = 1000
 # deviation of fuel flow, of the wind along the way over the speed, and of the leak; and the mean
 # of an exponential wait before landing.
 FLOW_ERROR, WIND_ERROR, LEAK_ERROR, WAIT_S = 0.03, 0.03, 0.2, 90
+_STORM_PERCENT = 30
 _USUAL_MS = 200.0  # for a first guess at when reports will count
 _floor = cache(chance_floor)
 
@@ -75,7 +76,7 @@ class Judge:
                 break
             if fields.code[field] in self.around.reports.by_airport:
                 seconds = float(distance_m(state.place, fields.place[field])) / _USUAL_MS
-                count += harm(self._runway(state, field, seconds, 0)[1]) > 0
+                count += harm(self.runway(state, field, seconds, 0)[1]) > 0
             found.append(field)
         return found
 
@@ -140,11 +141,10 @@ class Judge:
             )
             / 1000
         )
-        found = []
+        storms, found = self.around.storms, []
+        overhead = 100 * storms(route[:, 2]) if storms else np.zeros(len(field))
         for k, state in enumerate(states):
-            runway, margins, report = self._runway(
-                state, field[k], 60 * minutes[k, -1], length_m[k]
-            )
+            runway, margins, report = self.runway(state, field[k], 60 * minutes[k, -1], length_m[k])
             margins += [
                 Margin(Rule.RANGE, state.fuel_kg, float(used_kg[k, -1])),
                 Margin(
@@ -155,6 +155,7 @@ class Judge:
                 *[Margin(Rule.HEIGHT, float(altitude_m[k, -1]), float(ground_m[k]))]
                 * bool(altitude_m[k, -1] < ground_m[k] - 100),
                 *[Margin(Rule.AIRSPACE)] * bool(blocked[k]),
+                *[Margin(Rule.STORM, float(overhead[k]), _STORM_PERCENT)] * bool(storms),
                 *self._by_rules(field[k], float(minutes[k, -1])),
             ]
             traces = altitude_m[k] / LEVEL_M, minutes[k], used_kg[k]
@@ -180,6 +181,7 @@ class Judge:
                     tuple(sorted(set(margins), key=lambda margin: list(Rule).index(margin.rule))),
                     report,
                     float(onward_km[k]),
+                    bool(fields.served[field[k]]),
                 )
             )
         return found
@@ -210,9 +212,10 @@ class Judge:
             )
         return np.asarray(drawn_kg)
 
-    def _runway(
+    def runway(
         self, state: State, field: int, seconds: float, length_m: float
     ) -> tuple[str, list[Margin], str]:
+        """Return the best runway so much later, its margins, and the reports used."""
         fields = self.around.fields
         reports = self.around.reports.at(
             str(fields.code[field]), state.clock_s, state.clock_s + seconds

@@ -20,6 +20,7 @@ class Rule(StrEnum):
     LENGTH = "length"  # m
     WIDTH = "width"  # m
     AIRSPACE = "airspace"
+    STORM = "storm"  # the chance of one overhead, in per cent
     VISIBILITY = "visibility"  # m
     CEILING = "ceiling"  # ft
     CROSSWIND = "crosswind"  # kt
@@ -28,6 +29,9 @@ class Rule(StrEnum):
     TIME = "time"  # minutes
     APPROVAL = "approval"
     SERVICE = "service"
+
+
+WEATHER = Rule.VISIBILITY, Rule.CEILING, Rule.CROSSWIND, Rule.TAILWIND
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Margin:
 
     @property
     def spare(self) -> float:
-        is_most = self.rule in (Rule.CROSSWIND, Rule.TAILWIND, Rule.TIME)
+        is_most = self.rule in (Rule.STORM, Rule.CROSSWIND, Rule.TAILWIND, Rule.TIME)
         return self.limit - self.found if is_most else self.found - self.limit
 
     @property
@@ -87,6 +91,7 @@ class Verdict:
     margins: tuple[Margin, ...]
     report: str
     onward_km: float  # to the destination, if there is one
+    served: bool = True  # by scheduled flights
 
     @property
     def minutes(self) -> float:

@@ -1,13 +1,12 @@
-"""The simulator of a flight under a policy. It alone holds the true weather and the news."""
+"""The simulator of a flight under a policy. It decides what the policy gets to know."""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Floats, Ints
 from core.atmosphere import LEVEL_M
 from core.earth import along
 from core.flight.diversion.choose import choose
@@ -16,15 +15,14 @@ from core.flight.diversion.escape import Winds
 from core.flight.diversion.judge import Judge
 from core.flight.diversion.verdict import Diversion, Rule
 from core.flight.enroute.log import decision
-from core.flight.enroute.nowcast import Outlook, reweighted
-from core.flight.enroute.records import Decision, Ending, Flown, News, Policy, Track
+from core.flight.enroute.nowcast import reweighted
+from core.flight.enroute.records import Decision, Ending, Flown, Policy, Track
 from core.flight.enroute.shield import Ruling, Shield
 from core.flight.enroute.situation import Situation
 from core.flight.enroute.theatre import Landings, Theatre
-from core.flight.ensemble import Scenarios
+from core.flight.enroute.truth import Truth
 from core.flight.fuel import FINAL_RESERVE_S
-from core.flight.model import array
-from core.flight.simulator import STEP_M, inside
+from core.flight.simulator import STEP_M
 
 ANNOUNCED_KM = 300  # from the destination, where a delay becomes known at the latest
 _CLOCK, _NORTH, _EAST, _ALTITUDE, _FUEL, _STORM = range(6)  # the columns of a track
@@ -32,32 +30,6 @@ _HOLDING_M = 15 * LEVEL_M
 
 # A policy gives each leg a value. The lowest out of a node is its choice there.
 Pilot = Callable[[Situation], Floats]
-
-
-class Truth:
-    """One fresh scenario. Its pictures are issued when they are first asked for."""
-
-    def __init__(self, theatre: Theatre, scenario: Scenarios, news: News = News()) -> None:
-        self._theatre, self.news, self.weather = theatre, news, scenario.undelayed()
-        self.takeoff_s = float(scenario.departure_s)
-        own_s = float(scenario.holding_s)
-        self.delay_s = own_s if news.delay_min is None else 60 * news.delay_min
-        self.closed: Bools = theatre.closed | theatre.airspace.inside(news.areas)
-        self._outlooks: dict[int, Outlook] = {}
-
-    def outlook(self, clock_s: float) -> Outlook | None:
-        radar, nowcast = self._theatre.radar, self._theatre.nowcast
-        if nowcast and (frame := radar.issued(clock_s)) not in self._outlooks:
-            self._outlooks[frame] = nowcast.outlook(radar.pictures(self.weather, frame)[0], frame)
-        return self._outlooks[frame] if nowcast else None
-
-    def stormy(self, place: Floats, altitude_m: Floats, clock_s: Floats) -> Floats:
-        """Return 1 for each point that is in a storm, and else 0."""
-        north, east, height_m, when_s = (
-            torch.tensor(each, dtype=torch.float32)
-            for each in (place[..., 0], place[..., 1], altitude_m, clock_s)
-        )
-        return array(inside(self.weather.tops_m(north, east, when_s[..., None]), height_m)[..., 0])
 
 
 @dataclass(frozen=True)
@@ -99,11 +71,7 @@ class Episode:
         while self._node != self._airspace.last:
             began, now = time.perf_counter(), self.situation()
             values, ruling = pilot(now), self._crew.shield.ruling(now)
-            if (
-                self._crew.shielded
-                and not ruling.allowed.any()
-                and (way_out := self._way_out(now, ruling))
-            ):
+            if self._crew.shielded and (way_out := self._way_out(now, ruling)):
                 return self._diverted(policy, *way_out)
             self._decide(now, values, ruling, began, pilot)
             self._fly_leg(int(self._route[0]))
@@ -219,7 +187,13 @@ class Episode:
         return self._record(policy, Ending.LANDED, held_s)
 
     def _way_out(self, now: Situation, ruling: Ruling) -> tuple[Ending, Judge, Diversion] | None:
-        """Divert, unless no airport is in reach with reserve and going on is less bad."""
+        """Divert if the shield bars the way on, unless no airport would be less bad."""
+        if self._airspace.left_km[now.node] <= ANNOUNCED_KM and self._crew.shield.below_minima(now):
+            judge, diversion = self._diversion(now, Event.DESTINATION_CLOSED)
+            if diversion.ranked:
+                return Ending.WEATHER, judge, diversion
+        if ruling.allowed.any():
+            return None
         flow_kgs = self._crew.shield.holding_kgs(now.state.mass_kg)
         best_kg, ending = float(ruling.destination_kg.max()), Ending.FUEL
         if not ruling.open_ahead:

@@ -10,9 +10,10 @@ from core.earth import RADIUS_M
 from core.flight.choice import aims_of
 from core.flight.direct import direct_flight
 from core.flight.diversion.airfields import world
-from core.flight.enroute.episode import Crew, Episode, Truth
+from core.flight.enroute.episode import Crew, Episode
 from core.flight.enroute.features import features
 from core.flight.enroute.theatre import Theatre
+from core.flight.enroute.truth import Truth
 from core.flight.flight import Flight, Surroundings
 from core.flight.model import Model
 from core.flight.samples import Patch, Sample, sample_weather

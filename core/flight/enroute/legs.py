@@ -64,6 +64,7 @@ class Legs:
             found[some.numpy()] = inside(tops_m, steps.altitude_m[some]).mean(1) * lasts[some] / 60
         return found
 
+    @torch.inference_mode()
     def _flown(
         self, legs: Ints, mass_kg: Floats, clock_s: Floats, winds: Scenarios, storms: Scenarios
     ) -> Flown:

@@ -5,11 +5,12 @@ from functools import cached_property
 
 from core.flight.enroute import policies
 from core.flight.enroute.branching import Branching, Following
-from core.flight.enroute.episode import Crew, Episode, Pilot, Truth
+from core.flight.enroute.episode import Crew, Episode, Pilot
 from core.flight.enroute.networks import Learned, Networks
 from core.flight.enroute.records import Flown, Learning, News, Policy
 from core.flight.enroute.search import Search
 from core.flight.enroute.theatre import Theatre
+from core.flight.enroute.truth import Truth
 from core.flight.enroute.width import width
 
 

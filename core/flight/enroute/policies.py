@@ -3,8 +3,8 @@
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.flight.enroute.episode import Truth
 from core.flight.enroute.situation import CLOSED_KG, Situation
+from core.flight.enroute.truth import Truth
 
 _CLAIRVOYANCE = 0.3  # how much of a sampled future is taken to be seen in time
 _SLIP = 0.01  # of the time ahead, by which a leg may begin after its earliest

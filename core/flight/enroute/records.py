@@ -129,6 +129,7 @@ class Ending(StrEnum):
     EVENT = "event"
     DELAY = "delay"  # longer than the fuel allows
     FUEL = "fuel"
+    WEATHER = "weather"  # at the destination
     AIRSPACE = "airspace"  # no open route leads to the destination
 
 

@@ -8,7 +8,7 @@ from core.arrays import Bools, Floats, Ints
 from core.atmosphere import LEVEL_M
 from core.flight.diversion.emergency import Emergency, State
 from core.flight.diversion.judge import Judge
-from core.flight.diversion.verdict import Rule
+from core.flight.diversion.verdict import WEATHER, Rule
 from core.flight.enroute.situation import CLOSED_KG, Situation
 from core.flight.enroute.theatre import Landings, Theatre
 from core.flight.fuel import FINAL_RESERVE_S
@@ -78,6 +78,18 @@ class Shield:
             elsewhere_kg = after_kg[doubtful] - self._elsewhere_kg(now, end[doubtful].tolist())
             landing_kg[doubtful] = np.maximum(landing_kg[doubtful], elsewhere_kg)
         return Ruling(legs, landing_kg, destination_kg, cushion_kg, bool(open_ahead))
+
+    def below_minima(self, now: Situation) -> bool:
+        """Do the reports so far rule out a landing at the destination, at the time of arrival?"""
+        code = self._theatre.model.flight.destination.name
+        if code not in self._landings.reports.by_airport:
+            return False
+        judge, seconds = self._judge(now), now.seconds[now.route].sum() + (now.delay_s or 0)
+        field = judge.around.fields.index.get(code)
+        return field is not None and any(
+            margin.spare < 0 and margin.rule in WEATHER
+            for margin in judge.runway(now.state, field, float(seconds), 0)[1]
+        )
 
     def _elsewhere_kg(self, now: Situation, nodes: list[int]) -> Floats:
         """Return the least fuel with which each node has a safe airport beside the destination."""

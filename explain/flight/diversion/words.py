@@ -26,7 +26,13 @@ _PLAIN = {
     Rule.APPROVAL: "it is not on the approved list",
     Rule.SERVICE: "no airline serves it, so stairs and help cannot be counted on",
 }
-UNITS = {Rule.CROSSWIND: "kt", Rule.TAILWIND: "kt", Rule.CEILING: "ft", Rule.TIME: "min"}
+UNITS = {
+    Rule.STORM: "%",
+    Rule.CROSSWIND: "kt",
+    Rule.TAILWIND: "kt",
+    Rule.CEILING: "ft",
+    Rule.TIME: "min",
+}
 UNITS |= dict.fromkeys((Rule.RANGE, Rule.RESERVE), "kg")
 UNITS |= dict.fromkeys((Rule.HEIGHT, Rule.LENGTH, Rule.WIDTH, Rule.VISIBILITY), "m")
 
@@ -58,6 +64,8 @@ def assurance(diversion: Diversion, unit: Unit) -> list[str]:
     )
     if best.overweight_kg:
         said.append(f"The landing is {unit.text(best.overweight_kg)} overweight.")
+    if not best.served:
+        said.append("No airline serves it.")
     if not best.report:
         said.append("Its weather is not checked: no METAR or TAF was given that holds for it.")
     return [*said, way(diversion, best)]
@@ -110,6 +118,9 @@ def fault(margin: Margin, unit: Unit, runway: str = "") -> str:
             Rule.VISIBILITY: (
                 f"its visibility of {found:,.0f} m is {short:,.0f} m under the minimum"
             ),
+            Rule.STORM: (
+                f"the chance of a storm over it is {found:.0f}%, against {limit:.0f}% allowed"
+            ),
             Rule.CEILING: f"its ceiling of {found:,.0f} ft is {short:,.0f} ft under the minimum",
             Rule.CROSSWIND: (
                 f"the crosswind of {found:.0f} kt on {on} is {short:.1f} kt over the limit"
@@ -154,6 +165,7 @@ def reason(diversion: Diversion, verdict: Verdict, unit: Unit) -> str:
 
 def remarks(diversion: Diversion, verdict: Verdict, unit: Unit) -> str:
     said = [f"{unit.text(verdict.overweight_kg)} overweight"] * bool(verdict.overweight_kg)
+    said += ["no airline service"] * (not verdict.served)
     said += ["low: terrain not checked"] * is_low(diversion, verdict)
     return capitalised(
         "; ".join([*said, f"by {verdict.report}" if verdict.report else "weather not checked"])
@@ -174,7 +186,7 @@ def flip(change: Flip, unit: Unit) -> str:
     }.get(change.lever)
     if condition is None:
         assert isinstance(change.lever, Rule)
-        rises = (change.change > 0) == (change.lever is Rule.CROSSWIND)
+        rises = (change.change > 0) == (change.lever in (Rule.CROSSWIND, Rule.TAILWIND))
         amount = f"{'over ' * (change.change >= 0)}{size:,.0f} {UNITS[change.lever]}"
         condition = (
             f"Were the {change.lever} at {change.at} {amount} {'higher' if rises else 'lower'}"

@@ -7,7 +7,7 @@ from typing import Any
 from core.flight.enroute.records import Contingent, Flown, Replay, Trial
 from explain.flight.briefing import Briefing
 from explain.flight.diversion.exports import diversion_data
-from explain.flight.enroute import views, words
+from explain.flight.enroute import comparison, words
 
 _OPTION = (
     "to",
@@ -80,7 +80,7 @@ def trial_data(briefing: Briefing, trial: Trial) -> dict[str, Any]:
                 "mean_burn_kg": round(fmean(each.burnt_kg), 1),
                 "mean_time_min": round(fmean(each.minutes), 2),
                 "mean_storm_min": round(fmean(each.storm_min), 3),
-                "mean_cost_kg": round(float(views.cost_kg(briefing, trial, each).mean()), 1),
+                "mean_cost_kg": round(float(comparison.cost_kg(briefing, trial, each).mean()), 1),
                 "diverted": each.diverted,
                 "short_of_reserve": each.short_of_reserve,
                 "slowest_decision_s": round(each.slowest_s, 4),

@@ -88,6 +88,7 @@ def ending(briefing: Briefing, replay: Replay) -> str:
         Ending.EVENT: f"the event “{EVENTS[replay.news.event].lower()}” calls for a landing",
         Ending.DELAY: "the delay at the destination is longer than the fuel allows",
         Ending.FUEL: "no leg keeps both the destination and a safe landing in reach",
+        Ending.WEATHER: "the weather reported for the destination is beyond the limits",
         Ending.AIRSPACE: "closed airspace bars every way to the destination",
     }[flown.ending]
     return f"At {time_at(briefing.conditions.depart, flown.diversion.state.clock_s / 60)}, {cause}."

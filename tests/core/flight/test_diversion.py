@@ -267,6 +267,17 @@ def test_closed_airspace_and_storms_are_flown_round():
     assert 0.35 < abs(way.route[1][0]) < 1
 
 
+def test_an_airport_under_a_storm_is_taken_only_if_there_is_no_other():
+    def storms(place):
+        return 0.8 * (distance_m(place, (0, 2)) < 20_000)
+
+    found = chosen(strip("WET", 0, 2), strip("DRY", 0, -3), storms=storms)
+    assert faults(found) == {"DRY": [], "WET": [Rule.STORM]}
+    assert "over it is 80%" in words.reason(found, found.rejected[0], Unit.KG)
+    alone = chosen(strip("WET", 0, 2), storms=storms)
+    assert alone.ranked and "left out of account" in alone.notes[0]
+
+
 def test_the_checker_finds_what_is_wrong():
     deciding = judge(strip("NEAR", 0, 5), strip("SOFT", 0, 5.1, hard=False))
     found = choose(deciding, HERE, False)

@@ -9,18 +9,21 @@ import torch
 
 from benchmarks.flight_archive import FILE, Archive
 from core.airports import Airport
+from core.clock import moment
 from core.earth import Point, distance_m
 from core.errors import InputError
 from core.flight.airways import read_airways
 from core.flight.diversion.emergency import Event
+from core.flight.diversion.landing import read_reports
 from core.flight.enroute import policies, training
-from core.flight.enroute.episode import Crew, Episode, Truth
+from core.flight.enroute.episode import Crew, Episode
 from core.flight.enroute.examples import examples
 from core.flight.enroute.features import features
 from core.flight.enroute.networks import WEIGHTS, read_networks, scores, shipped
 from core.flight.enroute.pilots import Pilots
 from core.flight.enroute.records import Cause, Ending, Learning, News, Policy
 from core.flight.enroute.theatre import Landings, Theatre
+from core.flight.enroute.truth import Truth
 from core.flight.enroute.width import searched
 from core.flight.flight import Loading
 from explain.flight.enroute.attribution import Attributed
@@ -189,6 +192,15 @@ def test_a_delay_is_held_for_while_the_fuel_allows(delay_min, ending, airport):
     found = fly(calm(), Policy.HINDSIGHT, news=News(delay_min=delay_min))
     assert (found.ending, found.airport.name, found.short_of_reserve) == (ending, airport, False)
     assert found.held_min == delay_min * (airport == "EAST")
+
+
+@pytest.mark.parametrize(("issued", "airport"), [("151230Z", "NEXT"), ("151430Z", "EAST")])
+def test_fog_at_the_destination_diverts_once_it_is_reported(issued, airport):
+    noon, theatre = moment("2026-07-15 12:00"), calm().theatre
+    reports = read_reports(f"EAST 151150Z 09005KT CAVOK\nEAST {issued} 00000KT 0100 FG", noon, noon)
+    crew = Crew.of(theatre, 4, replace(LANDINGS, reports=reports))
+    found = calm().fly(Policy.FIXED, crew, Truth(theatre, theatre.model.ensemble.fresh))
+    assert (found.airport.name, found.ending is Ending.WEATHER) == (airport, airport == "NEXT")
 
 
 def test_a_delay_that_is_announced_on_the_last_leg_still_diverts():

@@ -6,6 +6,8 @@ import shlex
 import subprocess
 import time
 
+from playwright.sync_api import expect
+
 from benchmarks.browser import COMMAND
 from core.scheduling.generator import random_project
 from core.scheduling.writer import project_files
@@ -58,6 +60,13 @@ def eventually(condition):
 def tick(page, row):
     """Tick a row in the list of runs."""
     page.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": 52 + 35 * row}, delay=80)
+
+
+def open_view(page, name):
+    """While a page is drawn anew, it may hold its old views beside the new."""
+    view = page.get_by_role("radio", name=name, exact=True)
+    expect(view).to_have_count(1)
+    view.first.click()
 
 
 def enter(page, **fields):

@@ -88,7 +88,7 @@ def test_a_sample_is_one_click_from_home(page):
     page.goto("/")
     page.get_by_role("button", name="Solve the wing assembly").click()
     expect(page.get_by_text(re.compile("The plan takes [0-9]+ hours"))).to_be_visible()
-    expect(page.locator(GANTT)).to_contain_text("Rivet left upper skin")
+    expect(page.locator(GANTT, has_text="Rivet left upper skin").first).to_be_visible()
 
 
 def test_solve_on_an_opened_run_solves_that_project_again(page):

@@ -9,7 +9,7 @@ from runs.scheduling.starting import start_solve
 from runs.worker import execute
 from tests.pages.test_real_plans import pick, type_in
 from tests.projects import lifts
-from tests.running import download
+from tests.running import download, open_view
 
 
 def test_a_planner_goes_from_the_chance_of_a_date_to_a_replay_and_a_promise(page, tmp_path):
@@ -19,13 +19,13 @@ def test_a_planner_goes_from_the_chance_of_a_date_to_a_replay_and_a_promise(page
     type_in(page, page.get_by_role("textbox", name="The chance to end by"), "10")
     expect(page.get_by_text("The chance to end by day 10 is 100%: at least 99.9%")).to_be_visible()
     assert "critical_share" in download(page, "Table (CSV)", tmp_path).read_text()
-    page.get_by_text("Dispatch", exact=True).click()
+    open_view(page, "Dispatch")
     expect(page.get_by_text("Task B starts because it gives the earlier finish")).to_be_visible()
     page.get_by_role("button", name="Compare", exact=True).click()
     expect(page.get_by_role("cell", name="Perfect information")).to_be_visible()
     pick(page, "Why not", "task C")
     expect(page.get_by_text("Task C still waits for task B.")).to_be_visible()
-    page.get_by_text("Risk", exact=True).click()
+    open_view(page, "Risk")
     type_in(page, page.get_by_role("textbox", name="The chance to end by"), "9")
     page.get_by_role("button", name="Solve for that date").click()
     expect(page.get_by_text("The plan meets day 9 with a chance of 90%")).to_be_visible()
@@ -38,11 +38,11 @@ def test_the_networks_view_stands_beside_the_reasons_and_history_can_be_accepted
     expect(page.get_by_text("Deleting that edge moves the task's time")).to_be_visible()
     expect(page.get_by_text("Why the network ranks it there (SHAP)")).to_be_visible()
     expect(page.get_by_text("The driving chain")).to_be_visible()
-    expect(page.locator(GANTT)).to_contain_text("Selected")
-    page.get_by_text("History", exact=True).click()
+    expect(page.locator(GANTT, has_text="Selected").first).to_be_visible()
+    open_view(page, "History")
     expect(page.get_by_text("Of held-out")).to_be_visible()
     page.get_by_text("Accept", exact=True).first.click()
     page.get_by_role("button", name="Solve with those").click()
     expect(page.get_by_text("what if durations vary as in the records")).to_be_visible()
-    page.get_by_text("Risk", exact=True).click()
+    open_view(page, "Risk")
     expect(page.get_by_text("3 of 3 tasks vary as their estimates say")).to_be_visible()

@@ -34,7 +34,7 @@ def test_a_primavera_file_is_levelled_searched_asked_about_and_taken_back(page, 
     type_in(page, page.get_by_role("textbox", name="Search"), "masonry")
     expect(page.get_by_text("5 tasks found.")).to_be_visible()
     page.get_by_text("Work breakdown", exact=True).click()
-    expect(page.locator(GANTT)).to_contain_text("House 3")
+    expect(page.locator(GANTT, has_text="House 3").first).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="MS Project (XML)").click()
     assert "<Name>Masonry</Name>" in download.value.path().read_text()
@@ -96,4 +96,4 @@ def test_the_boeing_is_explained_by_worker(page, data):
     ).to_be_visible()
     expect(page.get_by_text("Why these workers")).to_be_visible()
     page.get_by_text("Workers", exact=True).click()
-    expect(page.locator(GANTT)).to_contain_text("Technician 7, 100% busy")
+    expect(page.locator(GANTT, has_text="Technician 7, 100% busy").first).to_be_visible()

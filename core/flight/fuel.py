@@ -19,7 +19,7 @@ from core.flight.simulator import Simulator
 from core.flight.track import Batch
 
 CONTINGENCY, LEAST_CONTINGENCY_S, FINAL_RESERVE_S = 0.05, 5 * 60, 30 * 60
-_HOLDING_M = 15 * LEVEL_M
+HOLDING_M = 15 * LEVEL_M
 _TAKEOFF_ROLL_S = 40
 _PASSENGER_KG, _SEATS_TAKEN = 100, 0.8
 _GROWTH = 0.85  # trip fuel goes about with this power of the mass, which speeds up the iteration
@@ -83,8 +83,7 @@ def holding_kgs(performance: Performance, mass_kg: Floats, ground_m: Floats | fl
     """Return the flow of each mass at 1,500 ft over its ground, at the speed that burns least."""
     mach = torch.linspace(0.2, 0.5, 31, device=performance.device)
     masses, altitude_m = (
-        torch.tensor(np.reshape(each, (-1, 1))).to(mach)
-        for each in (mass_kg, ground_m + _HOLDING_M)
+        torch.tensor(np.reshape(each, (-1, 1))).to(mach) for each in (mass_kg, ground_m + HOLDING_M)
     )
     drag_n = performance.drag_n(performance.force_n(altitude_m, mach), mach, masses)
     return performance.flow_kgs(drag_n).amin(1).cpu().numpy()

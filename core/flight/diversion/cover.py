@@ -4,6 +4,7 @@ from itertools import groupby
 
 import numpy as np
 
+from core.arrays import Floats
 from core.atmosphere import LEVEL_M
 from core.earth import along
 from core.flight.diversion.choose import candidates, notes
@@ -15,18 +16,23 @@ from core.flight.result import Assessed
 _SPACING_KM, _POINTS, _NEAREST = 25, (12, 200), 4
 
 
+def planned_states(filed: Assessed, place: Floats, km: Floats) -> list[State]:
+    """Give each place the level, mass, fuel and time that the plan has after its km."""
+    trace, sheet = filed.trace, filed.fuel
+    level, minutes, used_kg = (
+        np.interp(km, trace.km, v) for v in (trace.level, trace.minutes, trace.fuel_kg)
+    )
+    masses_kg, fuels_kg = sheet.takeoff_mass - used_kg, sheet.at_takeoff - used_kg
+    rows = np.column_stack([place, level * LEVEL_M, masses_kg, fuels_kg, 60 * minutes])
+    return [State(*row) for row in rows.tolist()]
+
+
 def cover(judge: Judge, filed: Assessed) -> Cover:
     """The aircraft has the level, mass and fuel that the plan gives it at each point."""
     trace = filed.trace
     count = int(np.clip(filed.km / _SPACING_KM, *_POINTS))
     shares = (np.arange(count) + 0.5) / count
-    place, km = along(filed.plan.route, shares), shares * filed.km
-    level, minutes, used_kg = (
-        np.interp(km, trace.km, v) for v in (trace.level, trace.minutes, trace.fuel_kg)
-    )
-    masses_kg, fuels_kg = filed.fuel.takeoff_mass - used_kg, filed.fuel.at_takeoff - used_kg
-    rows = np.column_stack([place, level * LEVEL_M, masses_kg, fuels_kg, 60 * minutes])
-    states = [State(*row) for row in rows.tolist()]
+    states = planned_states(filed, along(filed.plan.route, shares), shares * filed.km)
     best = [
         found[:1]
         for found in judge.verdicts(states, [judge.nearest(s, _NEAREST, s.mass_kg) for s in states])

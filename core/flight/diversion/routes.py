@@ -8,7 +8,7 @@ import shapely
 from core.arrays import Bools, Floats
 from core.earth import ahead, course_and_distance, distance_m
 from core.flight.areas import CLEARANCE_DEGREES, ClosedArea, crossings, outline
-from core.flight.diversion.escape import DESCENT, HIGHEST_M, STEEPEST
+from core.flight.diversion.escape import APPROACH_M, DESCENT, HIGHEST_M, STEEPEST
 
 # The turns that are tried: how far along the direct route they lie, and how far to its right.
 _ASIDE = [side * share for share in (0.05, 0.1, 0.17, 0.27, 0.4, 0.6, 0.9) for side in (1, -1)]
@@ -60,7 +60,7 @@ def _cost_m(
         left_m = metres[..., None] * (1 - shares) + (metres[..., 1:] * [1, 0])[..., None]
         # The level is not chosen yet, so any that the aircraft could have counts.
         highest_m = (
-            ground_m[:, None, None, None] + STEEPEST * left_m[..., :-1] + DESCENT * 18_520
+            ground_m[:, None, None, None] + STEEPEST * left_m[..., :-1] + DESCENT * APPROACH_M
         ).clip(max=2 * HIGHEST_M)
         legs = ends[..., :-1, :].reshape(-1, 2), ends[..., 1:, :].reshape(-1, 2)
         for area, crossed in zip(areas, crossings(areas, *legs), strict=True):

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.atmosphere import LEVEL_M
-from core.earth import along
+from core.earth import along, near_longitude
 from core.flight.diversion.choose import choose
 from core.flight.diversion.emergency import Emergency, Event, State
 from core.flight.diversion.escape import Winds
@@ -21,12 +21,11 @@ from core.flight.enroute.shield import Ruling, Shield
 from core.flight.enroute.situation import Situation
 from core.flight.enroute.theatre import Landings, Theatre
 from core.flight.enroute.truth import Truth
-from core.flight.fuel import FINAL_RESERVE_S
+from core.flight.fuel import FINAL_RESERVE_S, HOLDING_M
 from core.flight.simulator import STEP_M
 
 ANNOUNCED_KM = 300  # from the destination, where a delay becomes known at the latest
 _CLOCK, _NORTH, _EAST, _ALTITUDE, _FUEL, _STORM = range(6)  # the columns of a track
-_HOLDING_M = 15 * LEVEL_M
 
 # A policy gives each leg a value. The lowest out of a node is its choice there.
 Pilot = Callable[[Situation], Floats]
@@ -94,7 +93,7 @@ class Episode:
             self._node,
             State(
                 north,
-                (east + 180) % 360 - 180,
+                float(near_longitude(east, 0)),
                 altitude_m,
                 self._dry_kg + fuel_kg,
                 fuel_kg,
@@ -173,7 +172,7 @@ class Episode:
         if held_s:
             seconds, heights_m = (
                 np.array([0, held_s, 0]),
-                destination.elevation_m + _HOLDING_M * np.array([1, 1, 0]),
+                destination.elevation_m + HOLDING_M * np.array([1, 1, 0]),
             )
             self._extend(
                 seconds,

@@ -123,6 +123,10 @@ class Decision:
     shap: tuple[tuple[str, float], ...] = ()
     rival: str = ""
 
+    @property
+    def chosen(self) -> Option:
+        return next(option for option in self.options if option.chosen)
+
 
 class Ending(StrEnum):
     LANDED = "landed"

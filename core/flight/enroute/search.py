@@ -31,11 +31,10 @@ Transitions = Callable[[Ints, Floats, Floats], tuple[Floats, Floats]]
 
 @dataclass(frozen=True)
 class Found:
-    """`cost_kg` is as flown in the simulator, and `expected_kg` as the search took it to be."""
+    """`cost_kg` is as flown in the simulator."""
 
     route: Ints
     cost_kg: float
-    expected_kg: float
     expansions: int
 
 
@@ -61,19 +60,13 @@ class Search:
         if seen and learning.route:
             best = airspace.best(preferences(self._networks.proposer, now, seen))
             route = airspace.route(best, best[now.node])
-            proposed = Found(route, cost_kg := self.flown_kg(now, route), cost_kg, 0)
+            proposed = Found(route, self.flown_kg(now, route), 0)
         transitions = self.surrogate if learning.legs else self.simulated
         to_go_kg = self.great_circle_kg(now) if to_go_kg is None else to_go_kg
         bound_kg = proposed.cost_kg * (1 - _GOOD_ENOUGH) if proposed else np.inf
-        legs, expected_kg, expansions = self._a_star(now, transitions, to_go_kg, bound_kg)
-        found = (
-            [Found(legs, self.flown_kg(now, legs), expected_kg, expansions)] if len(legs) else []
-        )
-        found += (
-            [Found(proposed.route, proposed.cost_kg, proposed.cost_kg, expansions)]
-            if proposed
-            else []
-        )
+        legs, expansions = self._a_star(now, transitions, to_go_kg, bound_kg)
+        found = [Found(legs, self.flown_kg(now, legs), expansions)] if len(legs) else []
+        found += [Found(proposed.route, proposed.cost_kg, expansions)] if proposed else []
         return min(found, key=lambda each: each.cost_kg)
 
     def simulated(self, legs: Ints, mass_kg: Floats, clock_s: Floats) -> tuple[Floats, Floats]:
@@ -112,7 +105,7 @@ class Search:
 
     def _a_star(
         self, now: Situation, transitions: Transitions, to_go_kg: Floats, bound_kg: float
-    ) -> tuple[Ints, float, int]:
+    ) -> tuple[Ints, int]:
         """Return no legs if no route is under the bound."""
         airspace, extra_kg, expansions = self._theatre.airspace, _extra_kg(now), 0
         spent_kg, came_by = np.full(len(to_go_kg), np.inf), np.full(len(to_go_kg), -1)
@@ -124,7 +117,7 @@ class Search:
                 route = [came_by[node]]
                 while airspace.start[route[-1]] != now.node:
                     route.append(came_by[airspace.start[route[-1]]])
-                return np.array(route[::-1]), cost_kg, expansions
+                return np.array(route[::-1]), expansions
             if cost_kg > spent_kg[node]:
                 continue
             legs, expansions = airspace.out_of(node), expansions + 1
@@ -140,7 +133,7 @@ class Search:
                 spent_kg[end], came_by[end] = costs_kg[k], legs[k]
                 after = mass_kg - fuel_kg[k], clock_s + seconds[k]
                 heapq.heappush(frontier, (costs_kg[k] + to_go_kg[end], end, costs_kg[k], *after))
-        return np.zeros(0, int), np.inf, expansions
+        return np.zeros(0, int), expansions
 
 
 def _extra_kg(now: Situation) -> Floats:

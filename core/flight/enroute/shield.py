@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.atmosphere import LEVEL_M
-from core.flight.diversion.emergency import Emergency, State
+from core.flight.diversion.cover import planned_states
+from core.flight.diversion.emergency import Emergency
 from core.flight.diversion.judge import Judge
 from core.flight.diversion.verdict import WEATHER, Rule
 from core.flight.enroute.situation import CLOSED_KG, Situation
@@ -95,17 +95,7 @@ class Shield:
         """Return the least fuel with which each node has a safe airport beside the destination."""
         theatre, airspace = self._theatre, self._theatre.airspace
         if new := [node for node in nodes if (node, now.areas) not in self._needs]:
-            km, sheet = airspace.km[new], theatre.filed.fuel
-            used_kg, level, minutes = (
-                airspace.planned(part, km) for part in ("fuel_kg", "level", "minutes")
-            )
-            rows = (
-                level * LEVEL_M,
-                sheet.takeoff_mass - used_kg,
-                sheet.at_takeoff - used_kg,
-                60 * minutes,
-            )
-            states = [State(*row) for row in np.column_stack([airspace.place[new], *rows]).tolist()]
+            states = planned_states(theatre.filed, airspace.place[new], airspace.km[new])
             judge = self._judge(now)
             found = judge.verdicts(states, [judge.nearest(s, _NEAREST, s.mass_kg) for s in states])
             for node, verdicts in zip(new, found, strict=True):

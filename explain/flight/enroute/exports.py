@@ -4,6 +4,7 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
+from core.earth import near_longitude
 from core.flight.enroute.records import Contingent, Flown, Replay, Trial
 from explain.flight.briefing import Briefing
 from explain.flight.diversion.exports import diversion_data
@@ -62,7 +63,7 @@ def replay_data(briefing: Briefing, replay: Replay) -> dict[str, Any]:
             {
                 "time_min": at,
                 "latitude": north,
-                "longitude": round((east + 180) % 360 - 180, 4),
+                "longitude": round(float(near_longitude(east, 0)), 4),
                 "flight_level": level,
                 "fuel_kg": kg,
             }

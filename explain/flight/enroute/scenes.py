@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from core.earth import DEGREE_M, ahead, along, traced
+from core.earth import DEGREE_M, ahead, along, near_longitude
 from core.flight.enroute.records import Branch, Contingent, Decision, Picture, Replay
 from explain.drawing import BEST, CHANGED, PLAIN, PRECEDENCE, RIVALS, SELECTED, STORM, STRONG
 from explain.flight.briefing import Briefing
@@ -34,7 +34,7 @@ def place_at(replay: Replay, minutes: float) -> tuple[float, float]:
     north, east = (
         float(np.interp(minutes, track.minutes, each)) for each in np.transpose(track.place)
     )
-    return north, (east + 180) % 360 - 180
+    return north, float(near_longitude(east, 0))
 
 
 def has_diverted(replay: Replay, minutes: float) -> bool:
@@ -126,10 +126,7 @@ def _base(briefing: Briefing) -> Scene:
     flight = briefing.flight
     drawn = based(along(flight.route, np.array([0.5]))[0], 0.9 * flight.distance_m / DEGREE_M + 6)
     add_closed(drawn, briefing.conditions.closed)
-    drawn.lines.append(
-        Lines(PLAIN, 2, [line := drawn.plane(traced(briefing.filed.plan.route, 50_000))], "Filed")
-    )
-    drawn.hold(line)
+    drawn.trace(briefing.filed.plan.route, PLAIN, 2, "Filed")
     for stop in flight.stops:
         drawn.mark(stop.place, stop.name, stop.name, STRONG, 5)
     return drawn

@@ -71,7 +71,7 @@ def caption(briefing: Briefing, replay: Replay, minutes: float) -> str:
 
 def log(briefing: Briefing, replay: Replay) -> Panel:
     decisions, unit = replay.flown.decisions, briefing.flight.unit
-    chosen = [next(option for option in each.options if option.chosen) for each in decisions]
+    chosen = [each.chosen for each in decisions]
     table = {
         "Time": [time_at(briefing.conditions.depart, each.minutes) for each in decisions],
         "At": [each.at for each in decisions],
@@ -87,7 +87,7 @@ def log(briefing: Briefing, replay: Replay) -> Panel:
 
 def decision_panels(briefing: Briefing, replay: Replay, decision: Decision) -> list[Panel]:
     options, unit = decision.options, briefing.flight.unit
-    chosen = next(option for option in options if option.chosen)
+    chosen = decision.chosen
     table = {
         "Leg": [words.turn(each) for each in options],
         "Fuel to go": [unit.text(each.fuel_kg) for each in options],

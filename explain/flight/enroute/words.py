@@ -121,7 +121,7 @@ def why(briefing: Briefing, decision: Decision) -> str:
     """Say what changed the plan, or why it stands."""
     unit, change = briefing.flight.unit, decision.change
     if change is None:
-        chosen = next(option for option in decision.options if option.chosen)
+        chosen = decision.chosen
         if not (
             others := [o for o in decision.options if not o.chosen and not o.bar and not o.closed]
         ):

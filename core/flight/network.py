@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -110,10 +111,11 @@ def _with_route(
     names, bands = _direct(len(joins) + len(chain) - 1)
     names = np.concatenate([names[: len(joins)], np.full(len(chain) - 1, FILED)])
     more = np.r_[joins[:, 0], chain[:-1]], np.r_[joins[:, 1], chain[1:]], names, bands
-    parts = (
-        np.concatenate([getattr(links, n), new]) for n, new in zip(_BY_EDGE, more, strict=True)
-    )
-    return _Links(everywhere, links.points | turns, *parts), chain
+    parts: dict[str, Any] = {
+        name: np.concatenate([getattr(links, name), new])
+        for name, new in zip(_BY_EDGE, more, strict=True)
+    }
+    return _Links(everywhere, links.points | turns, **parts), chain
 
 
 def _lattice(first: Point, last: Point, whole_m: float, reach_m: float, steep: bool) -> _Links:

@@ -15,6 +15,8 @@ from benchmarks import (
     scheduling_network,
     scheduling_quality,
     scheduling_waits,
+    trajectories,
+    trajectories_waits,
 )
 from benchmarks.table import Setup, show
 
@@ -23,6 +25,7 @@ BENCHMARKS = scheduling_quality.BENCHMARKS | scheduling_waits.BENCHMARKS
 BENCHMARKS |= scheduling_network.BENCHMARKS | scheduling_execution.BENCHMARKS
 BENCHMARKS |= flight.BENCHMARKS | flight_enroute.BENCHMARKS | flight_waits.BENCHMARKS
 BENCHMARKS |= airport.BENCHMARKS | airport_waits.BENCHMARKS
+BENCHMARKS |= trajectories.BENCHMARKS | trajectories_waits.BENCHMARKS
 
 
 def main(

@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 
 import typer
 
+from cli.reading import file_option, read_files
 from cli.running import finished, with_options
 from cli.saving import Overwrite, export_to, save
 from cli.terminal import Json, RunId, say, show_json, show_table
 from core.airport.choice import sample as survey
 from core.airport.sample import sample_files
 from core.clock import written
-from core.text import MAX_DATA_MB, read_file
 from explain.airport import exports, runway_words, tables, words
 from explain.airport.briefing import Release, Worth
 from explain.airport.delays import delay_of
@@ -45,16 +45,6 @@ Reports = Annotated[
 Branch = Annotated[str, typer.Option(help="A scenario's name or number.")]
 
 
-def _file(about: str) -> object:
-    return typer.Option(metavar="FILE", help=about)
-
-
-def _read(*paths: Path | None) -> dict[str, bytes]:
-    given = [path for path in paths if path]
-    names = [path.name for path in given]
-    return {str(p) if names.count(p.name) > 1 else p.name: read_file(p, MAX_DATA_MB) for p in given}
-
-
 @commands.command()
 @with_options(DaySettings)
 def hold(
@@ -62,24 +52,28 @@ def hold(
     schedule: Annotated[
         Path, typer.Argument(help="The arrivals: a BTS download or a plain table.")
     ],
-    case: Annotated[Path | None, _file("A JSON case, or a table of capacity scenarios.")] = None,
-    log: Annotated[Paths, _file("A runway log, to forecast the capacity from.")] = None,
+    case: Annotated[
+        Path | None, file_option("A JSON case, or a table of capacity scenarios.")
+    ] = None,
+    log: Annotated[Paths, file_option("A runway log, to forecast the capacity from.")] = None,
     weather: Weather = None,
-    runway_rates: Annotated[Path | None, _file("Landings an hour by configuration.")] = None,
+    runway_rates: Annotated[Path | None, file_option("Landings an hour by configuration.")] = None,
     runways: Strips = None,
     demand: Demand = None,
     reports: Reports = None,
-    own: Annotated[Path | None, _file("Your own programme, to be checked and costed.")] = None,
+    own: Annotated[
+        Path | None, file_option("Your own programme, to be checked and costed.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Give each flight a departure time. Capacity is from --rates, --case or --log."""
     files = {
-        "schedule": _read(schedule),
-        "case": _read(case),
-        "history": _read(*log or (), *weather or (), runways, demand),
-        "runway-rates": _read(runway_rates),
-        "reports": _read(*reports or ()),
-        "own": _read(own),
+        "schedule": read_files(schedule),
+        "case": read_files(case),
+        "history": read_files(*log or (), *weather or (), runways, demand),
+        "runway-rates": read_files(runway_rates),
+        "reports": read_files(*reports or ()),
+        "own": read_files(own),
     }
     _run(start_day(settings, files), as_json)
 
@@ -95,7 +89,7 @@ def forecast_runways(
     as_json: Json = False,
 ) -> None:
     """Learn how the airport chooses its runways, test that, and forecast the next six hours."""
-    files = {"history": _read(*log, *weather or (), runways, demand)}
+    files = {"history": read_files(*log, *weather or (), runways, demand)}
     _run(start_day(DaySettings.checked(settings.model_dump()), files), as_json)
 
 
@@ -105,7 +99,7 @@ def revise(
     run_id: RunId, settings: ReviseSettings, reports: Reports = None, as_json: Json = False
 ) -> None:
     """Plan a programme again at a later time, with the flights that have left frozen."""
-    _run(start_revision(open_run(run_id), settings, _read(*reports or ())), as_json)
+    _run(start_revision(open_run(run_id), settings, read_files(*reports or ())), as_json)
 
 
 def _run(run: Run, as_json: bool) -> None:
@@ -196,11 +190,11 @@ def worth(run_id: RunId, as_json: Json = False) -> None:
 @commands.command()
 def choice(
     table: Annotated[Path, typer.Argument(help="Observed choices, wide or long.")],
-    spec: Annotated[Path, _file("The model, in TOML.")],
+    spec: Annotated[Path, file_option("The model, in TOML.")],
     as_json: Json = False,
 ) -> None:
     """Fit multinomial, nested and cross-nested logit models to your own table."""
-    with finished(run := start_choice(_read(table).popitem(), _read(spec).popitem())):
+    with finished(run := start_choice(read_files(table).popitem(), read_files(spec).popitem())):
         study = study_of(run)
         if as_json:
             show_json(downloads.study_json(run))

@@ -12,6 +12,9 @@ from runs.download import Download
 from runs.store import Run
 
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
+To = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also write a .csv, .json or .html file.")
+]
 
 
 def save(files: Mapping[Path, bytes], overwrite: bool) -> None:

@@ -92,6 +92,15 @@ def _resembling(key: str) -> list[Any]:
     return [record for record in served if record["city"].upper() in cities][:5]
 
 
+def nearest_served(place: Floats, within_m: float) -> Airport | None:
+    """Find the nearest airport that has an IATA code. An international one may be further."""
+    records = list(_served().values())
+    metres = distance_m(place, [(record["lat"], record["lon"]) for record in records])
+    large = np.array(["International" in record["name"] for record in records])
+    nearest = int(np.argmin(metres * np.where(large, 0.7, 1)))
+    return known_airport(records[nearest]["icao"]) if metres[nearest] < within_m else None
+
+
 def whereabouts(place: Floats) -> str:
     """Say where a place is: near the town of an airport, or else by its coordinates."""
     towns = [record for record in _served().values() if record["city"]]

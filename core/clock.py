@@ -89,6 +89,12 @@ def moment(text: str, zone: tzinfo = UTC, month_first: bool | None = None) -> in
     raise InputError(f"{quoted(text)} is not a date and time. Write it as 2026-07-15 14:05.")
 
 
+def odd_seconds(text: str) -> float:
+    """Return the seconds of a time, which `moment` and `clock_min` drop."""
+    found = re.search(r"(?<![+\d:-])\d\d?:\d\d:(\d\d(?:\.\d+)?)", text)
+    return float(found[1]) if found else 0.0
+
+
 def next_moment(text: str, not_before: int, zone: tzinfo) -> int:
     """Read a moment, or a time of day as the next such. It is local unless it ends in Z."""
     bare = text.strip().upper().removesuffix("Z")

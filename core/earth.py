@@ -1,5 +1,6 @@
 """Places, great circles and regions. Angles are degrees, and courses are true."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.arrays import Bools, Floats, Ints
+from core.errors import InputError, quoted
 
 if TYPE_CHECKING:
     import pyproj
@@ -96,6 +98,35 @@ def unit_vectors(place: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
+class Chart:
+    """The globe, turned so that a chosen great circle is its equator. No seam lies near that.
+
+    A point on it has the metres along that circle, and then the metres to the left of it.
+    """
+
+    axes: Floats
+
+    @classmethod
+    def through(cls, zero: ArrayLike, towards: ArrayLike) -> "Chart":
+        first, other = unit_vectors(np.array([zero, towards], float))
+        pole = np.cross(first, other)
+        axes = np.array([first, np.cross(pole, first), pole])
+        return cls(axes / np.linalg.norm(axes, axis=1, keepdims=True))
+
+    def flat(self, place: ArrayLike) -> Floats:
+        turned = places_of(unit_vectors(np.asarray(place, float)) @ self.axes.T)
+        return turned[..., ::-1] * DEGREE_M
+
+    def place(self, flat: Floats) -> Floats:
+        return places_of(unit_vectors(flat[..., ::-1] / DEGREE_M) @ self.axes)
+
+
+def places_of(vectors: Floats) -> Floats:
+    x, y, z = np.moveaxis(vectors, -1, 0)
+    return np.asarray(np.degrees(np.stack([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)], -1)))
+
+
+@dataclass(frozen=True)
 class Region:
     """A box of latitudes and longitudes. Across the antimeridian, one side is past 180."""
 
@@ -134,6 +165,28 @@ class Region:
 
 def mesh(latitudes: Floats, longitudes: Floats) -> Floats:
     return np.stack(np.meshgrid(latitudes, longitudes, indexing="ij"), axis=-1)
+
+
+def read_place(text: str) -> tuple[float, float]:
+    """Read 46.3,8.1 or 46.3N 8.1E."""
+    number = r"([+-]?\d{1,4}(?:\.\d*)?)°?"
+    found = re.fullmatch(
+        rf"{number}\s*([NS]?)\s*[,;\s]\s*{number}\s*([EW]?)", text.strip().upper().replace("−", "-")
+    )
+    if not found or any(found[k + 1] and found[k][0] in "+-" for k in (1, 3)):
+        raise InputError(
+            f"{quoted(text)} is not a position. Write latitude and longitude in degrees, with "
+            "decimal points, as 46.3,8.1."
+        )
+    latitude, longitude = (
+        float(found[k]) * (-1 if found[k + 1] in ("S", "W") else 1) for k in (1, 3)
+    )
+    if abs(latitude) > 90 or abs(longitude) > 180:
+        raise InputError(
+            f"The position {quoted(text)} is off the earth. The latitude comes first, from -90 to "
+            "90, and the longitude is from -180 to 180."
+        )
+    return latitude, longitude
 
 
 def written(place: ArrayLike) -> str:

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import re
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from core.errors import InputError
 
 MAX_FILE_MB = 50
 MAX_DATA_MB = 500  # for downloads and logs, which are read by columns
+_HIDDEN = r"(^|/)\.[^./]|/$"
 # Unicode, and what Western Windows saves. The first that fits counts: guesses fail on short files.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -30,23 +32,32 @@ def read_file(path: Path, most_mb: int = MAX_FILE_MB) -> bytes:
 
 def unpacked(name: str, content: bytes) -> tuple[str, bytes]:
     """Open a .gz or .bz2 file, or the largest file in a .zip. Others come back as they are."""
+    return max(members(name, content).items(), key=lambda member: len(member[1]))
+
+
+def members(name: str, content: bytes) -> dict[str, bytes]:
+    """Return all files in an archive, but for hidden ones. Any other file is its own member."""
     stem, _, suffix = name.rpartition(".")
     if (suffix := suffix.lower()) not in ("bz2", "gz", "zip"):
-        return name, content
+        return {name: content}
+    found, room, stream = {}, MAX_DATA_MB * 2**20 + 1, io.BytesIO(content)
     try:
-        stream: Any = io.BytesIO(content)
         if suffix == "zip":
             archive = zipfile.ZipFile(stream)
-            stem = max(archive.infolist(), key=lambda entry: entry.file_size).filename
-            stream = archive.open(stem)
+            names = [each for each in archive.namelist() if not re.search(_HIDDEN, each)]
+            opened: Any = ((each, archive.open(each)) for each in names)
         else:
-            stream = (bz2.open if suffix == "bz2" else gzip.open)(stream)
-        content = stream.read(MAX_DATA_MB * 2**20 + 1)
+            opened = [(stem, (bz2.open if suffix == "bz2" else gzip.open)(stream))]
+        for each, file in opened:
+            found[each] = file.read(room)
+            room -= len(found[each])
     except Exception:  # each library has errors of its own
-        raise InputError("The archive is damaged or cut off. Download it again.") from None
-    if len(content) > MAX_DATA_MB * 2**20:
+        found = {}
+    if not found:
+        raise InputError("The archive is damaged or cut off. Download it again.")
+    if not room:
         raise InputError(f"It unpacks to over the limit of {MAX_DATA_MB} MB. Split it up.")
-    return stem, content
+    return found
 
 
 def as_text(content: bytes) -> str:

@@ -41,7 +41,7 @@ def deck(scene: Scene, width: int = _NARROWEST, height: int = HEIGHT) -> pydeck.
     ]
     lines = {
         named: [
-            {"path": line.tolist(), "ink": _rgb(each.colour), "width": each.width}
+            {"path": line.tolist(), "ink": _rgb(each.colour, each.opacity), "width": each.width}
             | ({"tip": each.name} if named else {})
             for each in scene.lines
             for line in each.lines
@@ -56,6 +56,8 @@ def deck(scene: Scene, width: int = _NARROWEST, height: int = HEIGHT) -> pydeck.
         "getWidth": "@@=width",
         "widthUnits": "pixels",
         "jointRounded": True,
+        "billboard": scene.pitch > 0,
+        "parameters": {"depthCompare": "always"},
     }
     dots = {
         "getPosition": "@@=[x, y]",
@@ -74,6 +76,7 @@ def deck(scene: Scene, width: int = _NARROWEST, height: int = HEIGHT) -> pydeck.
         "fontFamily": "sans-serif",
         "fontWeight": 600,
         "characterSet": "auto",
+        "parameters": {"depthCompare": "always"},
     }
     layers = [
         _layer("SolidPolygonLayer", "paper", paper, filled),
@@ -85,7 +88,7 @@ def deck(scene: Scene, width: int = _NARROWEST, height: int = HEIGHT) -> pydeck.
     ]
     (west, south), (east, north) = _padded(scene)
     degrees_a_pixel = max((east - west) / width, (north - south) / height)
-    view = {"longitude": (west + east) / 2, "latitude": (south + north) / 2}
+    view = {"longitude": (west + east) / 2, "latitude": (south + north) / 2, "pitch": scene.pitch}
     drawn = _Deck(
         [pydeck.Layer(each["@@type"], id=each["id"]) for each in layers],
         map_provider=None,
@@ -115,7 +118,11 @@ def plot(scene: Scene) -> go.Figure:
             | _named(patch.name, False)
         )
     for each in scene.lines:
-        style = {"mode": "lines", "line": {"color": each.colour, "width": each.width}}
+        style = {
+            "mode": "lines",
+            "line": {"color": each.colour, "width": each.width},
+            "opacity": each.opacity,
+        }
         traces.append(_joined(each.lines) | style | _named(each.name, bool(each.name)))
     traces.append(
         {
@@ -152,7 +159,7 @@ def _joined(lines: Sequence[Floats]) -> dict[str, Any]:
 
 
 def _padded(scene: Scene) -> list[list[float]]:
-    margin = 0.08 * np.ptp(scene.view, axis=0).max()
+    margin = (0.14 if scene.pitch else 0.08) * np.ptp(scene.view, axis=0).max()
     return [(scene.view[0] - margin).tolist(), (scene.view[1] + margin).tolist()]
 
 

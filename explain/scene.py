@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.arrays import Floats
-from core.earth import DEGREE_M, ahead, traced, unit_vectors
+from core.earth import DEGREE_M, Chart, ahead, traced
 from explain.drawing import PLAIN
 
 OUTLINES_CREDIT = "Coasts and borders: Natural Earth."
@@ -23,10 +23,13 @@ SIDE = 88  # degrees from the middle, beyond which nothing is drawn
 
 @dataclass(frozen=True)
 class Lines:
+    """A third column is a height in metres, which only a tilted map shows."""
+
     colour: str
     width: float
     lines: list[Floats]
     name: str = ""
+    opacity: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -61,17 +64,11 @@ class Scene:
     patches: list[Patches] = field(default_factory=list)
     lines: list[Lines] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
+    pitch: float = 0.0
 
     def plane(self, place: ArrayLike) -> Floats:
-        east, north = ahead(self.middle, [90, 0], 90 * DEGREE_M)[0]
-        x, y, z = np.moveaxis(
-            unit_vectors(np.asarray(place, float))
-            @ unit_vectors(np.array([self.middle, east, north])).T,
-            -1,
-            0,
-        )
-        angles = np.stack([np.arctan2(y, x), np.arcsin(z.clip(-1, 1))], axis=-1)
-        return np.asarray(np.degrees(angles).round(3))
+        chart = Chart.through(self.middle, ahead(self.middle, 90, 90 * DEGREE_M)[0])
+        return np.asarray((chart.flat(place) / DEGREE_M).round(3))
 
     def trace(
         self, route: ArrayLike, colour: str, width: float, name: str = "", seen: bool = True

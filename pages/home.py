@@ -9,6 +9,7 @@ from core.airport import sample as day
 from core.airport.choice import sample as survey
 from core.flight.samples import SAMPLES as FLIGHTS
 from core.scheduling.samples import SAMPLES
+from core.trajectories import sample as tracks
 from pages.scheduling.start import sample_files
 from runs.airport.choice import start_choice
 from runs.airport.settings import DaySettings
@@ -20,6 +21,9 @@ from runs.queue import QUEUE
 from runs.scheduling.settings import SolveSettings
 from runs.scheduling.starting import start_solve
 from runs.store import Run
+from runs.trajectories.inputs import sample_inputs
+from runs.trajectories.learning import start_learning
+from runs.trajectories.settings import LearnSettings
 
 
 def page(domains: Mapping[str, StreamlitPage]) -> None:
@@ -31,6 +35,7 @@ def page(domains: Mapping[str, StreamlitPage]) -> None:
     _projects(domains["schedule"])
     _flights(domains["flight"], domains["diversion"])
     _airport(domains["airport"], domains["choice"])
+    _trajectories(domains["trajectory"])
 
 
 def _projects(schedule: StreamlitPage) -> None:
@@ -94,6 +99,23 @@ def _airport(airport: StreamlitPage, choice: StreamlitPage) -> None:
     own.caption("BTS downloads or a plain table; METAR, TAF or LAMP")
     if own.button("Run your own"):
         st.switch_page(airport, query_params={"files": "own"})
+
+
+def _trajectories(trajectory: StreamlitPage) -> None:
+    st.subheader("Predict a flight", anchor=False)
+    st.markdown(
+        "Learn from the past flights of a city pair. Get a flight's likely routes, its path and "
+        "its arrival time, before departure or part-way, and see why."
+    )
+    card, own = st.columns(2, border=True)
+    card.markdown(f"**Vienna to Barcelona**\n\n{tracks.ABOUT}")
+    card.caption("Generated tracks")
+    if card.button("Learn from these flights", type="primary"):
+        _begin(start_learning(LearnSettings.checked({}), sample_inputs()), trajectory)
+    own.markdown("**Your own flights**\n\nUpload the tracks of one city pair.")
+    own.caption("CSV, Parquet, Flightradar24, OpenSky, FlightAware or readsb")
+    if own.button("Learn from your own"):
+        st.switch_page(trajectory, query_params={"files": "own"})
 
 
 def _begin(run: Run, target: StreamlitPage) -> None:

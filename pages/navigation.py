@@ -12,6 +12,7 @@ from pages.airport import page as airport
 from pages.flight import diversion
 from pages.flight import page as flight
 from pages.scheduling import page as scheduling
+from pages.trajectories import page as trajectories
 from runs.queue import QUEUE
 
 
@@ -34,6 +35,7 @@ def main() -> None:
         "diversion": st.Page(diversion.page, title="Divert a flight", url_path="divert"),
         "airport": st.Page(airport.page, title="Run an airport day", url_path="airport"),
         "choice": st.Page(choice.page, title="Fit a choice model", url_path="choice"),
+        "trajectory": st.Page(trajectories.page, title="Predict a flight", url_path="trajectory"),
     }
     pages = [
         st.Page(lambda: home.page(domains), title="Home", url_path="home", default=True),

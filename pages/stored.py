@@ -11,12 +11,14 @@ from pages.airport import compare as airport
 from pages.flight import compare as flight
 from pages.flight import diversion
 from pages.scheduling import compare as scheduling
+from pages.trajectories import page as trajectories
 from runs.store import Listing, listings, shared_domain
 
 _COMPARISONS: dict[str, Callable[..., None]] = {
     "schedule": scheduling.side_by_side,
     "flight": flight.side_by_side,
     "diversion": diversion.side_by_side,
+    "trajectory": trajectories.side_by_side,
 }
 _COMPARISONS |= dict.fromkeys(("airport", "choice"), airport.side_by_side)
 

@@ -3,11 +3,14 @@
 from runs.airport import figures as airport
 from runs.flight import diversion
 from runs.store import Run
+from runs.trajectories import learning
+
+_FIGURES = {"diversion": diversion.figures, "trajectory": learning.figures}
 
 
 def compared(first: Run, second: Run) -> tuple[str, dict[str, list[str]]]:
     """Return a sentence on the first figure that both have, and all figures side by side."""
-    figures = diversion.figures if first.request.domain == "diversion" else airport.figures
+    figures = _FIGURES.get(first.request.domain, airport.figures)
     one, other = figures(first), figures(second)
     settings = first.request.settings, second.request.settings
     for name in (name for name in settings[0] if settings[0][name] != settings[1].get(name)):

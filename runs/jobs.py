@@ -11,6 +11,8 @@ from runs.job import Job
 from runs.scheduling import futures
 from runs.scheduling import jobs as scheduling
 from runs.scheduling.network import NETWORK
+from runs.trajectories.learning import LEARN
+from runs.trajectories.questions import PREDICT, TEST
 
 JOBS: dict[str, Job[Any, Any]] = {
     job.name: job
@@ -19,6 +21,7 @@ JOBS: dict[str, Job[Any, Any]] = {
         (futures.RISK, futures.DISPATCH, futures.REPLAY, NETWORK),
         (flight.PLAN, flight.OWN, DIVERT),
         (REPLAY.job, TRIAL.job, BRANCH.job, COVER.job),
+        (LEARN, PREDICT, TEST),
         (airport.DAY, airport.WORTH, airport.RELEASE, CHOICE),
     )
     for job in jobs

@@ -110,18 +110,22 @@ class Run:
         return content
 
     def write(self, name: str, content: object) -> None:
-        """Replace a file in one step, so that no reader sees half of it."""
         body = _adapter(type(content)).dump_json(content)
-        draft = self.folder / f"{name}.{secrets.token_hex(4)}.draft"
-        draft.write_bytes(b'{"format":%d,"content":%b}' % (FORMAT, body))
-        draft.replace(self.folder / f"{name}.json")
+        self.write_bytes(f"{name}.json", b'{"format":%d,"content":%b}' % (FORMAT, body))
 
-    def inputs(self) -> dict[str, bytes]:
+    def write_bytes(self, name: str, content: bytes) -> None:
+        """Replace a file in one step, so that no reader sees half of it."""
+        draft = self.folder / f"{name}.{secrets.token_hex(4)}.draft"
+        draft.write_bytes(content)
+        draft.replace(self.folder / name)
+
+    def inputs(self, prefix: str | tuple[str, ...] = "") -> dict[str, bytes]:
         """Return the files that the user gave, under their own names."""
         names = self.request.inputs.items()
         return {
             name: read_file(self.folder / "inputs" / Path(kept).name, MAX_DATA_MB)
             for kept, name in names
+            if name.startswith(prefix)
         }
 
     def lock(self, timeout: float = -1) -> BaseFileLock:

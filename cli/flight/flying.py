@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from cli.running import Command, finished, with_options
-from cli.saving import Overwrite, check_export, export_to
+from cli.saving import Overwrite, To, check_export, export_to
 from cli.terminal import Json, RunId, say, show_json, show_panels
 from core.budget import cores
 from core.devices import device_for
@@ -50,9 +50,6 @@ Closing = Annotated[
 ]
 Weights = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Your own, from `flight train`.")
-]
-To = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also write a .csv, .json or .html file.")
 ]
 
 

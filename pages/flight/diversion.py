@@ -15,9 +15,9 @@ from explain.flight.diversion import views, words
 from explain.scene import OUTLINES_CREDIT, Scene, based
 from explain.wording import CAUTION
 from pages import show
+from pages.compare import maps_side_by_side
 from pages.flight.landing import event_box, field, rules
 from pages.waiting import begin, failure, opened, while_active
-from runs.compare import compared
 from runs.flight.diversion import DIVERT, DOWNLOADS, DivertSettings, diversion_of, start_diversion
 from runs.queue import QUEUE
 from runs.store import Run, State
@@ -161,10 +161,4 @@ def details(diversion: Diversion, unit: Unit) -> None:
 
 
 def side_by_side(*runs: Run) -> None:
-    said, figures = compared(*runs)
-    show.answer(said)
-    for column, run in zip(st.columns(2), runs, strict=True):
-        with column:
-            st.pydeck_chart(maps.deck(views.scene(*diversion_of(run))), height=maps.HEIGHT)
-            show.sentences(f"{run.request.title}: {run.progress().message}")
-    show.table(figures)
+    maps_side_by_side(runs, lambda run: views.scene(*diversion_of(run)))

@@ -1,6 +1,5 @@
 """Choosing a diversion airport for an aircraft in any state."""
 
-import json
 import re
 from dataclasses import replace
 from importlib import import_module
@@ -11,16 +10,15 @@ import numpy as np
 from core.airports import airport
 from core.atmosphere import LEVEL_M
 from core.devices import cpu_threads, device_for
-from core.earth import written
+from core.earth import read_place, written
 from core.errors import InputError, located, quoted
 from core.flight.aircraft import aircraft, type_code
-from core.flight.diversion.emergency import Event, State, impossible, read_place
+from core.flight.diversion.emergency import Event, State, impossible
 from core.flight.diversion.verdict import Diversion
 from core.flight.timeline import moment
 from core.flight.units import Unit
 from explain.flight.diversion import exports, views, words
-from explain.panels import as_report
-from runs.download import Download
+from runs.download import usual_downloads
 from runs.flight.landing import Files, LandingSettings
 from runs.job import Job, Sink, setting
 from runs.store import Run
@@ -158,16 +156,9 @@ DIVERT = Job(
     cpu_threads,
     eager=False,
 )
-DOWNLOADS = {
-    ".csv": Download(
-        "Airports (CSV)", "text/csv", lambda run: exports.diversion_csv(*diversion_of(run))
-    ),
-    ".json": Download(
-        "Data (JSON)", "application/json", lambda run: json.dumps(diversion_json(run)).encode()
-    ),
-    ".html": Download(
-        "Report (HTML)",
-        "text/html",
-        lambda run: as_report(run.request.title, views.panels(*diversion_of(run))),
-    ),
-}
+DOWNLOADS = usual_downloads(
+    "Airports",
+    lambda run: exports.diversion_csv(*diversion_of(run)),
+    diversion_json,
+    lambda run: views.panels(*diversion_of(run)),
+)

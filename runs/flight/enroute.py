@@ -1,6 +1,5 @@
 """Questions about a planned flight in the air: replays, trials, branching plans and alternates."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -28,8 +27,8 @@ from explain.flight.briefing import Briefing
 from explain.flight.diversion import exports as diversion_exports
 from explain.flight.diversion import views as diversion_views
 from explain.flight.enroute import comparison, exports, views, words
-from explain.panels import Panel, as_report
-from runs.download import Download
+from explain.panels import Panel
+from runs.download import Download, usual_downloads
 from runs.flight.enroute_settings import (
     BranchSettings,
     CoverSettings,
@@ -73,18 +72,8 @@ class Question[S: Settings, R]:
                 next(p.table for p in self.panels(*self.answer(question)) if p.table is not None)
             )
 
-        def report(question: Run) -> bytes:
-            return as_report(
-                question.request.title, (self.report or self.panels)(*self.answer(question))
-            )
-
-        return {
-            ".csv": Download("Table (CSV)", "text/csv", table),
-            ".json": Download(
-                "Data (JSON)", "application/json", lambda q: json.dumps(self.json(q)).encode()
-            ),
-            ".html": Download("Report (HTML)", "text/html", report),
-        }
+        report = self.report or self.panels
+        return usual_downloads("Table", table, self.json, lambda q: report(*self.answer(q)))
 
 
 def last_replay(run: Run) -> Sequence[Panel]:

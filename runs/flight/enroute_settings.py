@@ -4,9 +4,10 @@ import re
 from typing import Literal
 
 from core.devices import Device
+from core.earth import read_place
 from core.errors import InputError, located, quoted
 from core.flight.areas import ClosedArea, circle
-from core.flight.diversion.emergency import Event, read_place
+from core.flight.diversion.emergency import Event
 from core.flight.enroute.records import Learning, News, Policy
 from explain.flight.amounts import NAUTICAL_KM
 from runs.flight.landing import Files, LandingSettings

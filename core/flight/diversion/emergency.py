@@ -95,28 +95,6 @@ class Emergency:
         return self.rules.closed + ((shut.name,) if shut else ())
 
 
-def read_place(text: str) -> tuple[float, float]:
-    """Read 46.3,8.1 or 46.3N 8.1E."""
-    number = r"([+-]?\d{1,4}(?:\.\d*)?)°?"
-    found = re.fullmatch(
-        rf"{number}\s*([NS]?)\s*[,;\s]\s*{number}\s*([EW]?)", text.strip().upper().replace("−", "-")
-    )
-    if not found or any(found[k + 1] and found[k][0] in "+-" for k in (1, 3)):
-        raise InputError(
-            f"{quoted(text)} is not a position. Write latitude and longitude in degrees, with "
-            "decimal points, as 46.3,8.1."
-        )
-    latitude, longitude = (
-        float(found[k]) * (-1 if found[k + 1] in ("S", "W") else 1) for k in (1, 3)
-    )
-    if abs(latitude) > 90 or abs(longitude) > 180:
-        raise InputError(
-            f"The position {quoted(text)} is off the earth. The latitude comes first, from -90 to "
-            "90, and the longitude is from -180 to 180."
-        )
-    return latitude, longitude
-
-
 def impossible(state: State, aircraft: Aircraft, unit: Unit = Unit.KG) -> str:
     """Say why no such aircraft can be in this state, or nothing."""
     text, code, dry_kg = unit.text, aircraft.code, state.mass_kg - state.fuel_kg

@@ -5,7 +5,7 @@ import torch
 
 from core.arrays import Floats, Ints
 from core.atmosphere import FOOT_M, LEVEL_M
-from core.earth import RADIUS_M, unit_vectors
+from core.earth import RADIUS_M, Chart, places_of, unit_vectors
 from core.flight.enroute.airspace import Airspace
 from core.flight.enroute.records import Picture
 from core.flight.ensemble import Scenarios
@@ -29,9 +29,8 @@ class Radar:
     def __init__(self, airspace: Airspace, storms: Storms | None) -> None:
         nodes = unit_vectors(airspace.place)
         far = nodes[-1] if nodes[0] @ nodes[-1] < 0.99997 else nodes[(nodes @ nodes[0]).argmin()]
-        axes = np.array([nodes[0] + far, far - nodes[0], np.cross(nodes[0], far)])
-        self._axes = axes / np.linalg.norm(axes, axis=1, keepdims=True)
-        flat = self._flat(airspace.place)
+        self._chart = Chart.through(*places_of(np.array([nodes[0] + far, far])))
+        flat = self._chart.flat(airspace.place)
         self._corner = flat.min(0) - _MARGIN_M
         size_m = flat.max(0) + _MARGIN_M - self._corner
         self.pixel_m = max(_FINEST_M, float(np.sqrt(size_m.prod() / _PIXELS)))
@@ -93,18 +92,10 @@ class Radar:
 
     def pixels(self, place: Floats) -> tuple[Ints, np.typing.NDArray[np.bool_]]:
         """Return the nearest pixels, and whether the places are on the grid."""
-        at = np.floor((self._flat(place) - self._corner) / self.pixel_m).astype(int)
+        at = np.floor((self._chart.flat(place) - self._corner) / self.pixel_m).astype(int)
         held = at.clip(0, np.array(self.shape) - 1)
         return held[..., 0] * self.shape[1] + held[..., 1], np.asarray((held == at).all(-1))
 
     def place_of(self, cells: Floats) -> Floats:
         """Rows and columns may have fractions."""
-        along, across = (((cells + 0.5) * self.pixel_m + self._corner) / RADIUS_M).T
-        x, y, z = (unit_vectors(np.degrees(np.c_[across, along])) @ self._axes).T
-        return np.asarray(np.degrees(np.c_[np.arcsin(z.clip(-1, 1)), np.arctan2(y, x)]))
-
-    def _flat(self, place: Floats) -> Floats:
-        x, y, z = np.moveaxis(unit_vectors(place) @ self._axes.T, -1, 0)
-        return np.asarray(
-            RADIUS_M * np.stack([np.arctan2(y, x), np.arcsin(z.clip(-1, 1))], axis=-1)
-        )
+        return self._chart.place((cells + 0.5) * self.pixel_m + self._corner)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from core.atmosphere import LEVEL_M
 from core.clock import moment
-from core.earth import ahead, distance_m
+from core.earth import ahead, distance_m, read_place
 from core.errors import InputError
 from core.flight.aircraft import aircraft, openap_model
 from core.flight.areas import circle
@@ -17,7 +17,7 @@ from core.flight.diversion.airfields import read_airfields, world
 from core.flight.diversion.checker import violations
 from core.flight.diversion.choose import choose
 from core.flight.diversion.cover import cover
-from core.flight.diversion.emergency import Emergency, Event, Rules, State, impossible, read_place
+from core.flight.diversion.emergency import Emergency, Event, Rules, State, impossible
 from core.flight.diversion.escape import Winds
 from core.flight.diversion.judge import Judge, Surroundings
 from core.flight.diversion.landing import NO_REPORTS, needed_m, read_reports

@@ -1,0 +1,184 @@
+"""`whyplan trajectory`: learn from past flights, predict others, and say why."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from cli.reading import file_option, read_files
+from cli.running import finished, with_options
+from cli.saving import Overwrite, To, check_export, export_to, save
+from cli.terminal import Json, RunId, say, show_json, show_panels
+from core.errors import InputError
+from core.trajectories.sample import sample_files
+from explain.panels import Panel
+from explain.trajectories import views
+from explain.wording import CAUTION
+from runs.download import Download
+from runs.store import Run, is_run_id, open_run
+from runs.trajectories import learning, questions
+from runs.trajectories.inputs import Inputs, Role, stored
+from runs.trajectories.settings import LearnSettings, PredictSettings, TestSettings
+
+commands = typer.Typer(help=f"Learn from past flights, and predict others. {CAUTION}")
+
+Past = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="HISTORY...", help="Files or folders of past flights, or a saved model."
+    ),
+]
+Weather = Annotated[list[Path] | None, file_option("NetCDF or GRIB. Repeat it for more files.")]
+Plans = Annotated[
+    Path | None,
+    file_option("The filed routes. X_flight_plans.csv or X_plans.csv beside X is found by itself."),
+]
+
+
+class _Predicting(PredictSettings, LearnSettings):
+    pass
+
+
+class _Testing(TestSettings, LearnSettings):
+    pass
+
+
+def _tracks(paths: list[Path], plans: Path | None = None) -> dict[str, bytes]:
+    found: list[Path] = []
+    for path in paths:
+        if path.is_dir():
+            found += sorted(p for p in path.iterdir() if p.is_file() and not p.name.startswith("."))
+            continue
+        stem = path.name.partition(".")[0]
+        beside = (path.parent / f"{stem}{end}" for end in ("_flight_plans.csv", "_plans.csv"))
+        found += [path, *(each for each in beside if each.is_file() and not plans)]
+    if paths and not found:
+        raise InputError(f"{paths[0]}: The folder has no files. Give one that holds the tracks.")
+    return read_files(*dict.fromkeys([*found, plans]))
+
+
+def _learned(
+    history: list[Path], plans: Path | None, more: Inputs, settings: LearnSettings
+) -> tuple[Run, Inputs]:
+    """Return the run that `history` names or a new one, and the inputs that it does not hold."""
+    given = settings.model_dump(include=set(LearnSettings.model_fields), exclude_unset=True)
+    if len(history) == 1 and is_run_id(str(history[0])) and not history[0].exists():
+        if given:
+            raise InputError(f"A run is not learned again. Leave out {next(iter(given))}.")
+        learning.study_of(run := open_run(str(history[0])))
+        return run, more | {Role.FLIGHTS: more.get(Role.FLIGHTS, {}) | read_files(plans)}
+    inputs = more | {Role.HISTORY: _tracks(history, plans)}
+    with finished(run := learning.start_learning(LearnSettings.checked(given), inputs)):
+        pass
+    return run, {}
+
+
+def _answer(
+    question: Run,
+    kinds: Mapping[str, Download],
+    data: Callable[[Run], Mapping[str, Any]],
+    panels: Callable[[Run], list[Panel]],
+    wanted: tuple[Path | None, bool, bool],
+) -> None:
+    to, overwrite, as_json = wanted
+    with finished(question):
+        if as_json:
+            show_json(data(question))
+        else:
+            show_panels(panels(question))
+            say(f"The run is {question.parent.id}. Give that in place of the history, to ask more.")
+        if to:
+            export_to(to, question, kinds, overwrite)
+
+
+@commands.command()
+@with_options(LearnSettings)
+def learn(
+    settings: LearnSettings,
+    history: Past,
+    plans: Plans = None,
+    weather: Weather = None,
+    save_to: Annotated[
+        Path | None, typer.Option("--to", metavar="FILE", help="Also export.")
+    ] = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Find a city pair's routes, and learn what tells them apart. Train policies if asked."""
+    check_export(save_to, learning.DOWNLOADS, overwrite)
+    inputs = {Role.HISTORY: _tracks(history, plans), Role.WEATHER: read_files(*weather or ())}
+    with finished(run := learning.start_learning(settings, inputs)):
+        if as_json:
+            show_json(learning.learned_json(run))
+        else:
+            show_panels(views.study_panels(learning.study_of(run)))
+            say(f"Predict: whyplan trajectory predict {run.id} --flights FILE")
+        if save_to:
+            export_to(save_to, run, learning.DOWNLOADS, overwrite)
+
+
+@commands.command()
+@with_options(_Predicting)
+def predict(
+    settings: _Predicting,
+    history: Past,
+    flights: Annotated[
+        list[Path] | None, file_option("What is known of the flights so far.")
+    ] = None,
+    plans: Plans = None,
+    weather: Weather = None,
+    to: To = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Predict the rest of each flight, with reasons. HISTORY may also be a run's id."""
+    check_export(to, questions.FORECAST_DOWNLOADS, overwrite)
+    if not (flights or settings.flight):
+        raise InputError("There is nothing to predict. Give --flights, or a past --flight.")
+    more = {Role.FLIGHTS: _tracks(flights or []), Role.WEATHER: read_files(*weather or ())}
+    run, own = _learned(history, plans, more, settings)
+    asked = PredictSettings(**settings.model_dump(include=set(PredictSettings.model_fields)))
+    question = questions.PREDICT.question(run, asked, True, stored(own))
+    shown = questions.FORECAST_DOWNLOADS, questions.forecasts_json, _with_data
+    _answer(question, *shown, (to, overwrite, as_json))
+
+
+def _with_data(question: Run) -> list[Panel]:
+    study = learning.study_of(question.parent)
+    return [views.data(study), *questions.forecasts_panels(question)]
+
+
+@commands.command()
+@with_options(_Testing)
+def test(
+    settings: _Testing,
+    history: Past,
+    plans: Plans = None,
+    weather: Weather = None,
+    to: To = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Measure every predictor on the latest quarter of the flights. HISTORY may be a run's id."""
+    check_export(to, questions.TRIAL_DOWNLOADS, overwrite)
+    run, _ = _learned(history, plans, {Role.WEATHER: read_files(*weather or ())}, settings)
+    asked = TestSettings(**settings.model_dump(include=set(TestSettings.model_fields)))
+    shown = questions.TRIAL_DOWNLOADS, questions.trial_json, questions.trial_panels
+    _answer(questions.TEST.question(run, asked, True), *shown, (to, overwrite, as_json))
+
+
+@commands.command()
+def export(
+    run_id: RunId,
+    to: Annotated[Path, typer.Option(help="A file ending in .safetensors, .csv, .json or .html.")],
+    overwrite: Overwrite = False,
+) -> None:
+    """Write the trained model, its routes, its data, or an offline report."""
+    export_to(to, open_run(run_id), learning.DOWNLOADS, overwrite)
+
+
+@commands.command()
+def sample(overwrite: Overwrite = False) -> None:
+    """Write a generated history, its filed plans, and three flights to predict."""
+    save({Path(name): content for name, content in sample_files().items()}, overwrite)

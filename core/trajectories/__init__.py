@@ -1,0 +1,1 @@
+"""Flown trajectories: learning from past flights where the next will go."""

@@ -1,0 +1,1 @@
+"""From tables and downloads to clean flights."""

@@ -1,0 +1,1 @@
+"""Policies that learn to fly as the past flights did."""

@@ -1,0 +1,1 @@
+"""Reasons, figures and reports for predicted trajectories."""

@@ -1,0 +1,1 @@
+"""The jobs that learn from past flights and predict others."""

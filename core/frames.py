@@ -21,7 +21,7 @@ from core.text import unpacked
 OTHER = "other "
 _HEAD = 100_000
 _MOST_CELLS = 100_000_000
-_MAYBE_THOUSANDS = r"^[+-]?[1-9]\d{0,2}\.\d{3}$"
+_MAYBE_THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _MISSING = "", "M", "NA", "N/A", "NAN", "NULL"
 
 
@@ -76,14 +76,14 @@ class Frame:
         """`blank` stands for missing cells, which are otherwise refused."""
         if column not in self.cells and blank is not None:
             return np.full(len(self), blank)
-        texts, table = self.cells[column], self.table
+        texts, table = self._with_points(self.cells[column]), self.table
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
             plain: Floats = _filled(texts).cast(pa.float64(), safe=False).to_numpy(False)
             if blank is not None and not np.isinf(plain).any():
                 plain = np.where(np.isnan(plain), blank, plain)
             elif not np.isfinite(plain).all():
                 raise pa.ArrowInvalid
-            if not self._may_have_thousands(texts):
+            if not self._may_have_thousands(texts, "."):
                 return plain
         what = f"The {table.header[table.columns[column]]}"
 
@@ -111,13 +111,21 @@ class Frame:
             self.read(column, lambda t: 60 * minute(t) + odd_seconds(t) if t else np.nan), float
         )
 
-    def _may_have_thousands(self, texts: Any) -> bool:
-        """Is every point followed by just three digits, in a file that may use decimal commas?"""
+    def _with_points(self, texts: Any) -> Any:
+        """Turn a column's commas into points, if some of its cells show that they are decimal."""
+        if self.table.point_is_decimal or self._may_have_thousands(texts, ","):
+            return texts
+        if pyarrow.compute.match_substring_regex(texts, r"\.|,.*,").true_count:
+            return texts
+        return pyarrow.compute.replace_substring(texts, ",", ".")
+
+    def _may_have_thousands(self, texts: Any, mark: str) -> bool:
+        """Is every such mark followed by just three digits, in a file that may use either?"""
         if self.table.point_is_decimal:
             return False
-        pointed = texts.filter(pyarrow.compute.match_substring(texts, "."))
-        grouped = pyarrow.compute.match_substring_regex(pointed, _MAYBE_THOUSANDS)
-        return len(pointed) > 0 and not grouped.false_count
+        marked = texts.filter(pyarrow.compute.match_substring(texts, mark))
+        grouped = pyarrow.compute.match_substring_regex(marked, _MAYBE_THOUSANDS)
+        return len(marked) > 0 and not grouped.false_count
 
 
 def _filled(cells: Any) -> Any:

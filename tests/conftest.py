@@ -44,3 +44,8 @@ def flight_data():
 @pytest.fixture(scope="session")
 def airport_data():
     return _shared("airport")
+
+
+@pytest.fixture(scope="session")
+def track_data():
+    return _shared("trajectories")

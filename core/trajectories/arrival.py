@@ -56,14 +56,18 @@ def at_stage(by_stage: Floats, stage: float) -> Floats:
 
 
 def fit_arrivals(views: Sequence[Sequence[View]], durations: Floats) -> Arrivals:
-    """The views are by stage and flight, with clue weights that were fitted without that flight."""
-    stages = []
+    """The views are by stage and flight, with clue weights that were fitted without that flight.
+
+    A day's flights share its winds and queues, so a few days understate what another may bring.
+    The errors are widened by one part in the number of days.
+    """
+    stages, wider = [], 1 + 1 / views[0][0].comparer.history.days
     for stage in views:
         centres, spreads, signs = map(np.array, zip(*map(_evidence, stage), strict=True))
         flown = [view.case.flown[-1:, TIME].sum() for view in stage]
         slopes, missed = _ridge(signs, np.log(durations - flown + _FLOOR_S) - centres)
         usual = float(np.median(spreads)) + 1e-4
-        stages.append((slopes, usual, np.sort(np.abs(missed) / np.hypot(spreads, usual))))
+        stages.append((slopes, usual, np.sort(wider * np.abs(missed) / np.hypot(spreads, usual))))
     return Arrivals(*map(np.array, zip(*stages, strict=True)))
 
 

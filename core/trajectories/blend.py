@@ -37,7 +37,7 @@ def best_blend(
         tried = np.vstack([shares, *(shares + step * (alone - shares) for step in _STEPS)])
         errors = np.array(
             [
-                distances_m(np.tensordot(tried, each, 1), truth[None])[:, 0]
+                distances_m(truth[None], np.tensordot(tried, each, 1))[0]
                 for each, truth in zip(paths, truths, strict=True)
             ]
         )

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.earth import Chart, ahead, course_and_distance, places_of, traced, unit_vectors
-from core.trajectories.track import LANDING, PLAN, TIME, Fact, Track, at_times, evenly, metres_flown
+from core.trajectories.track import LANDING, PLAN, TIME, WEEKDAY, Fact, Track, at_times, evenly, metres_flown
 
 POINTS = 256
 _HEADING_S, _TELLING_S = 20, 86_400
@@ -77,6 +77,13 @@ class History:
         """Return each flight's true course at its end."""
         last = self.chart.place(self.paths[:, [-3, -1], :2])
         return course_and_distance(last[:, 0], last[:, 1])[0]
+
+    @cached_property
+    def days(self) -> int:
+        """Count the days that the flights are known to span, or without a sign of that, them."""
+        if np.isfinite(self.starts).all():
+            return len(np.unique(self.starts // 86_400))
+        return len({facts.get(WEEKDAY, row) for row, facts in enumerate(self.facts)})
 
     def placed(self, path: Floats) -> Floats:
         """Turn the chart's metres into degrees."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.compiled import inner, kernel
+from core.compiled import inlined, inner, kernel
 from core.trajectories.warping import dropped
 
 # The columns of a match: the position among a path's points, and how the probe differs there.
@@ -43,7 +43,7 @@ def apart_m(path: Floats, others: Floats) -> Floats:
     return found
 
 
-@inner
+@inlined
 def _misfit(path: Floats, leg: int, end: int, probe: Floats) -> tuple[float, float, float]:
     """Return how badly a leg fits, the share of it that is nearest, and the turn on to it."""
     share, square = dropped(probe, path[leg], path[end])
@@ -55,17 +55,30 @@ def _misfit(path: Floats, leg: int, end: int, probe: Floats) -> tuple[float, flo
     return square + (_CLIMB_WEIGHT * above) ** 2 + (_TURN_M * turn) ** 2, share, turn
 
 
+@inner
+def _coarsely(path: Floats, probe: Floats, guess: int) -> int:
+    """Find the best of the long legs. After a good guess, most are too far along to be tried."""
+    last = len(path) - 1
+    best = min(guess, last - 1) // _STRIDE * _STRIDE
+    least = _misfit(path, best, min(best + _STRIDE, last), probe)[0]
+    for leg in range(0, last, _STRIDE):
+        end = min(leg + _STRIDE, last)
+        ahead, behind = path[leg, 0] - probe[0], path[end, 0] - probe[0]
+        if ahead * behind <= 0 or ahead * ahead < least or behind * behind < least:
+            misfit = _misfit(path, leg, end, probe)[0]
+            if misfit < least:
+                least, best = misfit, leg
+    return best
+
+
 @kernel
 def _match(paths: Floats, probes: Floats, found: Floats) -> None:
     last = paths.shape[1] - 1
     for j in range(len(paths)):
         path = paths[j]
         for p in range(len(probes)):
-            probe, least, coarse = probes[p], np.inf, 0
-            for leg in range(0, last, _STRIDE):
-                misfit, share, turn = _misfit(path, leg, min(leg + _STRIDE, last), probe)
-                if misfit < least:
-                    least, coarse = misfit, leg
+            probe = probes[p]
+            coarse = _coarsely(path, probe, int(found[p, j - 1, AT]) if j else 0)
             least, out = np.inf, found[p, j]
             for leg in range(max(0, coarse - _STRIDE), min(last, coarse + 2 * _STRIDE)):
                 misfit, share, turn = _misfit(path, leg, leg + 1, probe)
@@ -78,7 +91,7 @@ def _match(paths: Floats, probes: Floats, found: Floats) -> None:
             out[WHEN] = _between(path, out[AT], 3)
 
 
-@inner
+@inlined
 def _between(path: Floats, at: float, column: int) -> float:
     low = min(int(at), len(path) - 2)
     return float(path[low, column] + (at - low) * (path[low + 1, column] - path[low, column]))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
 
 from core.arrays import Bools, Floats, Ints
 from core.trajectories.clues import COARSE, MOVING, Comparer, Standing
@@ -17,9 +18,10 @@ from core.trajectories.joining import apart_m
 from core.trajectories.records import STAGES
 from core.trajectories.track import evenly
 
-_TAIL, _WIDTH, _ROUTE = 4.0, 1.0, 0.25
+_TAIL, _ROUTE = 4.0, 0.25  # how fast a fit falls with distance, and how much the route counts
 _RIDGE, _LASSO, _SMOOTH = 1.2, 1.0, 3.0
 _ITERATIONS = 30
+_LEAST_LOG, _LEAST_FIT = -40, 1e-14  # smaller products are subnormal, and many times slower
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,8 @@ def lessons(comparer: Comparer, rows: Ints) -> Lessons:
             standings[stage].append(standing.without_rests(moving[stage, k]))
     allowed = np.array([allowed_for(case) for case in cases[0]])
     nearest = np.sort(np.where(allowed, apart, np.inf), axis=-1)[..., max(2, len(history) // 25)]
-    width = _WIDTH * np.median(nearest, axis=1)[:, None, None] + 1
-    fits = (1 + (apart / width) ** 2) ** -_TAIL
+    width = np.median(nearest, axis=1)[:, None, None] + 1
+    fits = (1 + (apart / width) ** 2) ** -_TAIL + _LEAST_FIT
     return Lessons(rows, cases, standings, np.array(fixed), moving, allowed, fits, same_route)
 
 
@@ -75,9 +77,12 @@ def route_labels(comparer: Comparer, case: Case) -> Ints:
 
 
 def softmax(scores: Floats, allowed: Bools) -> Floats:
-    scores = np.where(allowed, scores, np.float32(-np.inf))
-    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+    weights = scores - np.where(allowed, np.float32(0), np.float32(1e9))
+    weights -= weights.max(axis=-1, keepdims=True)
+    np.exp(weights.clip(min=_LEAST_LOG, out=weights), out=weights)
+    weights *= allowed
+    weights /= weights.sum(axis=-1, keepdims=True)
+    return np.asarray(weights)
 
 
 def weights_under(taught: Lessons, clue_weights: Floats, cases: Ints | slice) -> Floats:
@@ -126,12 +131,14 @@ def fit_clue_weights(comparer: Comparer, taught: Lessons, cases: Ints) -> Floats
         gradient -= 2 * _SMOOTH * np.diff(steps, axis=0, prepend=0, append=0)
         return value, (gradient * scale).ravel()
 
-    found = minimize(
-        loss,
-        (usual / scale).ravel(),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=[(0, None)] * usual.size,
-        options={"maxiter": _ITERATIONS, "ftol": 1e-5},
-    )
+    # NumPy and SciPy each have idle threads, which would spin against the other's.
+    with threadpool_limits(1, "blas"):
+        found = minimize(
+            loss,
+            (usual / scale).ravel(),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=[(0, None)] * usual.size,
+            options={"maxiter": _ITERATIONS, "ftol": 1e-5},
+        )
     return np.asarray(found.x.reshape(usual.shape) * scale)

@@ -29,7 +29,7 @@ from core.trajectories.view import COUNT, View
 
 _LANDED_M = 2000, 100  # from where a past flight ended, and above where they usually do
 BLEND_STAGES = 0, 1, 3, 5, 6
-_POOL, _LESSONS, _FOLDS, _BLENDED = 500, 200, 3, 48  # the latest flights that each step uses
+_POOL, _LESSONS, _FOLDS, _BLENDED = 400, 200, 3, 40  # the latest flights that each step uses
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from core.trajectories.warping import distances_m, middle_path
 MOST = 8
 _CLUSTERED, _POINTS = 400, 48  # other flights join the route with the nearest middle
 _DISTINCT, _AS_GOOD = 0.3, 0.9
+_LEAST_APART = 0.012  # of the way: nearer clusters are one route, flown loosely
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Routes:
         return np.eye(len(self))[self.labels]
 
     def nearest(self, paths: Floats) -> Ints:
-        return np.asarray(distances_m(_outlines(paths), self._outlines).argmin(axis=1))
+        return np.asarray(distances_m(self._outlines, _outlines(paths)).argmin(axis=0))
 
     def with_more(self, paths: Floats) -> "Routes":
         return Routes(np.r_[self.labels, self.nearest(paths)], self.middles, self.silhouettes)
@@ -59,7 +60,9 @@ def find_routes(history: History, count: int | None = None) -> Routes:
             cuts.setdefault(int(labels.max()) + 1, labels)
     scores = np.array([_silhouette(apart, cuts[k]) if k in cuts else 0 for k in range(2, MOST + 1)])
     if count is None:
-        good = np.flatnonzero(scores >= max(_DISTINCT, _AS_GOOD * scores.max()))
+        least_m = _LEAST_APART * history.length_m
+        fair = scores * [k in cuts and _gap_m(apart, cuts[k]) > least_m for k in range(2, MOST + 1)]
+        good = np.flatnonzero(fair >= max(_DISTINCT, _AS_GOOD * fair.max()))
         count = int(good[-1]) + 2 if len(good) else 1
     labels = cuts[max(k for k in cuts if k <= count)]
     middles = []
@@ -87,6 +90,13 @@ def _by_size(labels: Ints, fewest: int) -> Ints:
     sizes = np.bincount(labels)
     rank = np.argsort(np.argsort(-sizes, kind="stable"))
     return np.where(sizes[labels] >= fewest, rank[labels], -1)
+
+
+def _gap_m(apart: Floats, labels: Ints) -> float:
+    """Return the mean distance between the two nearest clusters."""
+    members = labels[:, None] == np.arange(labels.max() + 1)
+    shares = members / members.sum(axis=0)
+    return float((shares.T @ apart @ shares)[np.triu_indices(members.shape[1], 1)].min())
 
 
 def _silhouette(apart: Floats, labels: Ints) -> float:

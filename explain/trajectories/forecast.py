@@ -11,7 +11,7 @@ from core.trajectories.measures import errors
 from core.trajectories.model import Model
 from core.trajectories.pair import FEWEST
 from core.trajectories.records import BLEND
-from core.trajectories.track import LANDING, TIME, Track, at_times
+from core.trajectories.track import ALTITUDE, LANDING, TIME, Track, at_times
 from core.trajectories.trial import usual_step_s
 from core.trajectories.view import View
 from explain.trajectories.reasons import reasons
@@ -99,11 +99,20 @@ def _check_pair(view: View) -> None:
         return
     if (apart_m := view.standing.apart_m[:-1].min()) > max(100_000, 0.3 * length_m):
         cause = f"It is {apart_m / 1000:,.0f} km from every past flight"
-    elif flown[0, 0] - flown[-1, 0] > max(80_000, 0.15 * length_m):
+    elif flown[0, 0] - flown[-1, 0] > max(80_000, 0.15 * length_m) or _leaves_the_end(view):
         cause = "It flies the other way"
     else:
         return
     raise InputError(f"{cause}. Leave it out, or give the history of its own city pair.")
+
+
+def _leaves_the_end(view: View) -> bool:
+    """Does it begin low at the destination, and not come down there?"""
+    flown, end = view.case.flown, view.comparer.history.mean[-1]
+    there = (
+        np.linalg.norm(flown[0, :2] - end[:2]) < 8000 and flown[0, ALTITUDE] < end[ALTITUDE] + 900
+    )
+    return bool(there and flown[-1, ALTITUDE] >= flown[0, ALTITUDE])
 
 
 def _line(points: Floats) -> Line:

@@ -19,7 +19,7 @@ from explain.trajectories.records import Reason, Reasons, Resembled
 from explain.trajectories.study import line
 from explain.trajectories.words import TOLD, duration
 
-_COALITIONS, _LISTED, _FUTURES = 300, 6, 24
+_COALITIONS, _LISTED, _FUTURES = 200, 6, 24
 
 
 def reasons(model: Model, view: View, whole: Floats) -> Reasons:

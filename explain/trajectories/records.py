@@ -29,6 +29,7 @@ class Learned:
     method: str
     flights: int
     curve: list[float]
+    kept: int
     seconds: float
     reward: Line
     grid: tuple[int, int]

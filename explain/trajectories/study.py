@@ -28,6 +28,7 @@ def study(saved: Saved, waiting: list[str]) -> Study:
             name,
             len(policy.flights),
             policy.curve,
+            policy.kept,
             policy.seconds,
             history.placed(policy.reward).reshape(-1, 3).round(4).tolist(),
             (policy.reward.shape[0], policy.reward.shape[1]),

@@ -70,11 +70,10 @@ def data(study: Study) -> Panel:
 
 
 def reward(study: Study, policy: Learned) -> Panel:
-    best = policy.curve.index(min(policy.curve))
     said = (
         f"It learned from {counted(policy.flights, 'flight')} in {policy.seconds:.0f} s. Round "
-        f"{best + 1} of {len(policy.curve)} flew them best, {words.km(policy.curve[best])} off, "
-        "and is kept."
+        f"{policy.kept} of {len(policy.curve)} is kept, and flies them "
+        f"{words.km(policy.curve[policy.kept - 1])} off."
     )
     about = (
         "The reward is the discriminator's belief that the policy's step at a place was really "

@@ -99,14 +99,19 @@ def _undo_clock_changes(points: Floats, metres: Floats, rows: Ints, found: Count
 
 
 def _slow(metres: Floats, times: Floats) -> Bools:
-    """Is a point too slow to fly, both since a while before it and until a while after it?"""
-    slow, own = np.full(len(times), len(times) > 1), np.arange(len(times))
-    before = np.searchsorted(times, times - _SLOW_WINDOW_S, "right") - 1
-    for other in (before.clip(min=0), np.searchsorted(times, times + _SLOW_WINDOW_S)):
-        other = np.minimum(other, own[-1])
-        apart = np.linalg.norm(metres[other] - metres, axis=1)
-        slow &= apart <= _SLOWEST_MS * np.abs(times[other] - times)
-    return slow
+    """Is a point too slow to fly, both since a while before it and until a while after it?
+
+    Beside a gap, the points on its own side of the gap decide.
+    """
+    if len(times) < 2:
+        return np.zeros(len(times), bool)
+    first = np.searchsorted(times, times - _SLOW_WINDOW_S, "right") - 1
+    others = np.clip([first, np.searchsorted(times, times + _SLOW_WINDOW_S)], 0, len(times) - 1)
+    across = np.abs(times[others] - times) > _GAP_S / 2
+    others += across * np.array([[1], [-1]])
+    seconds = np.abs(times[others] - times)
+    slow = np.linalg.norm(metres[others] - metres, axis=-1) <= _SLOWEST_MS * seconds
+    return np.asarray(slow.all(axis=0) & (seconds.sum(axis=0) >= _SLOW_WINDOW_S / 4))
 
 
 def _landings(metres: Floats, times: Floats, stops: Floats, begins: Floats) -> Bools:

@@ -12,14 +12,12 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from core.trajectories.imitation.cloning import Actor
 from core.trajectories.imitation.world import Expert, Rollouts, World, descend, layers
 
-ROUNDS, _ITERATIONS, _FLIGHTS, _BATCH = 30, 10, 96, 512
+ROUNDS, _ITERATIONS, _FLIGHTS, _BATCH = 24, 10, 96, 512
 _DISCOUNT, _TRACE = 0.99, 0.9
-_MOST_KL, _DAMPING, _CONJUGATE_STEPS = 0.01, 0.1, 10
-_ENTROPY, _BLUR = 1e-3, 1.0
-_JUDGE_STEPS, _JUDGE_RATE = 4, 1e-3
-_LOST = 0.0
-_ACT = 1.0
-_CALMER, _LATEST = 0.0, 0.03
+_MOST_KL, _DAMPING, _CONJUGATE_STEPS = 0.005, 0.1, 10
+_ENTROPY = 1e-3
+_JUDGE_STEPS, _JUDGE_RATE = 12, 1e-3
+_BOLDER, _LATEST = 0.35, 0.03  # the logarithm of how much more it explores than cloning found
 
 
 class Discriminator(nn.Module):
@@ -30,7 +28,7 @@ class Discriminator(nn.Module):
         self.odds = layers(world.inputs + 3, 1)
 
     def forward(self, seen: Tensor, actions: Tensor) -> Tensor:
-        found: Tensor = self.odds(torch.cat([seen, _ACT * actions], -1))[..., 0]
+        found: Tensor = self.odds(torch.cat([seen, actions], -1))[..., 0]
         return found
 
 
@@ -40,7 +38,7 @@ def imitate(kept: Actor, judge: Discriminator, expert: Expert, rounds: int) -> I
     The two sides chase each other in circles, so what is `kept` is a running mean of the weights.
     """
     world, actor = kept.world, deepcopy(kept)
-    actor.log_spread.data += _CALMER
+    actor.log_spread.data += _BOLDER
     critic = layers(world.inputs, 1).to(world.goal.device)
     judging = torch.optim.Adam(judge.parameters(), _JUDGE_RATE, fused=True)
     valuing = torch.optim.Adam(critic.parameters(), 3e-3, fused=True)
@@ -51,14 +49,14 @@ def imitate(kept: Actor, judge: Discriminator, expert: Expert, rounds: int) -> I
             rows = torch.randint(len(seen), (_BATCH,), device=seen.device)
             states, real = expert.sample(_BATCH)
             # The same noise on both sides, or the policy's own would give it away.
-            real = real + _BLUR * torch.randn_like(real) * actor.log_spread.detach().exp()
+            real = real + torch.randn_like(real) * actor.log_spread.detach().exp()
             loss = softplus(-judge(world.seen(states), real)) + softplus(
                 judge(seen[rows], actions[rows])
             )
             descend(judging, loss.mean())
         with torch.no_grad():
             values = critic(seen)[:, 0]
-            advantages = _advantages(flown, judge(seen, actions).clamp(-5, 5) - _LOST, values)
+            advantages = _advantages(flown, judge(seen, actions).clamp(-5, 5), values)
         for rows in torch.randperm(len(seen), device=seen.device).chunk(8):
             wanted = values[rows] + advantages[rows]
             descend(valuing, (critic(seen[rows])[:, 0] - wanted).square().mean())

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 class Policy:
     """`flights` are the ids that it learned from, and `facts` the numbers that it is told.
 
-    `curve` has its error on those flights after each round, in metres. `reward` is a grid whose
+    `curve` has its error on those flights after each round, in metres, and one is `kept`.
+    `reward` is a grid whose
     nodes have metres along and across, and the learned reward. Cloning learns none.
     """
 
@@ -27,6 +28,7 @@ class Policy:
     facts: list[str]
     tensors: Mapping[str, Floats]
     curve: list[float]
+    kept: int
     reward: Floats
     seconds: float
 

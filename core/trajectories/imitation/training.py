@@ -14,7 +14,7 @@ from core.trajectories.imitation import apprentice, cloning, gail
 from core.trajectories.imitation.flying import untrained
 from core.trajectories.imitation.policies import Imitator, Policy
 from core.trajectories.imitation.world import Expert
-from core.trajectories.records import CLONING, SINGLE
+from core.trajectories.records import CLONING, GAIL, SINGLE
 from core.trajectories.track import HOUR
 
 _MOST_FACTS, _MOST_FLIGHTS = 6, 1000
@@ -52,22 +52,23 @@ def train(name: str, comparer: Comparer, how: Training) -> Imitator:
 def _policy(
     method: str, comparer: Comparer, rows: Ints, facts: list[str], how: Training, doing: str
 ) -> Policy:
-    """Keep the round that flies the training flights best."""
+    """Keep the round that flies the training flights best. GAIL's first half is still cloning's."""
     began, paths = time.monotonic(), comparer.history.paths[rows]
     told = np.array([comparer.numbers[name][rows] for name in facts]).reshape(-1, len(rows)).T
     network = untrained(method, len(facts))
     network.world.shape_to(paths, told, np.random.default_rng(how.seed))
     expert = Expert(network.to(how.device).world, paths, told)
     rounds, total, reward = _course(method, network, expert, how)
-    curve: list[float] = []
+    curve, early = list[float](), total // 2 * (method == GAIL)
     for number, _ in enumerate(rounds, 1):
         curve.append(expert.error_m(network.usual))
-        if curve[-1] <= min(curve):
+        if number > early and curve[-1] <= min(curve[early:]):
+            kept = number
             tensors = {k: v.cpu().numpy().copy() for k, v in network.state_dict().items()}
             mapped = _mapped(reward, expert) if reward else np.zeros((0, 0, 3))
         how.report(f"{doing}: round {number} of {total}, {curve[-1] / 1000:.1f} km off its flights")
     ids = [comparer.history.ids[row] for row in rows]
-    return Policy(ids, facts, tensors, curve, mapped, time.monotonic() - began)
+    return Policy(ids, facts, tensors, curve, kept, mapped, time.monotonic() - began)
 
 
 def _course(

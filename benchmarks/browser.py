@@ -25,10 +25,12 @@ def chromium_path() -> str | None:
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(maps: bool = True) -> Iterator[Browser]:
+    """Without a GPU, drawing `maps` takes most of a core for as long as one is on the page."""
+    options = ["--disable-gpu", *["--disable-3d-apis"] * (not maps)]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=chromium_path(), args=["--disable-gpu"]
+            executable_path=chromium_path(), args=options
         )
         yield browser
         browser.close()

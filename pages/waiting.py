@@ -43,14 +43,14 @@ def chosen_view(run: Run, names: list[str]) -> str:
     return str(view)
 
 
-def begin(start: Callable[[], Run]) -> None:
+def begin(start: Callable[[], Run], view: str = "") -> None:
     """Queue a new run and show it, or say here why it is refused."""
     try:
         QUEUE.submit(run := start())
     except InputError as error:
         show.problem(str(error))
     else:
-        st.query_params.from_dict({"run": run.id})
+        st.query_params.from_dict({"run": run.id} | ({"view": view} if view else {}))
         st.rerun()
 
 

@@ -8,7 +8,17 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.earth import Chart, ahead, course_and_distance, places_of, traced, unit_vectors
-from core.trajectories.track import LANDING, PLAN, TIME, WEEKDAY, Fact, Track, at_times, evenly, metres_flown
+from core.trajectories.track import (
+    LANDING,
+    PLAN,
+    TIME,
+    WEEKDAY,
+    Fact,
+    Track,
+    at_times,
+    evenly,
+    metres_flown,
+)
 
 POINTS = 256
 _HEADING_S, _TELLING_S = 20, 86_400

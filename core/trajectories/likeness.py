@@ -20,6 +20,7 @@ from core.trajectories.track import evenly
 
 _TAIL, _ROUTE = 4.0, 0.25  # how fast a fit falls with distance, and how much the route counts
 _RIDGE, _LASSO, _SMOOTH = 1.2, 1.0, 3.0
+_LUCK = 0.7  # standard errors by which a fact must help before it gets any weight
 _ITERATIONS = 30
 _LEAST_LOG, _LEAST_FIT = -40, 1e-14  # smaller products are subnormal, and many times slower
 
@@ -112,6 +113,7 @@ def fit_clue_weights(comparer: Comparer, taught: Lessons, cases: Ints) -> Floats
     steady = np.tile(own.fixed.std(axis=1).mean(axis=0), (len(STAGES), 1))
     spread = np.c_[own.moving[:, :, ::7].std(axis=2).mean(axis=1), steady]
     scale = 1 / np.sqrt(0.3 * len(cases) * spread.astype(float) ** 2 + 2 * _RIDGE + 4 * _SMOOTH)
+    doubt = (_LASSO + _LUCK * np.sqrt(len(cases)) * spread) * (usual == 0)
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         now = flat.reshape(usual.shape) * scale
@@ -126,8 +128,8 @@ def fit_clue_weights(comparer: Comparer, taught: Lessons, cases: Ints) -> Floats
         gradient = np.c_[(slope[:, None] @ moving)[:, 0], slope @ fixed].astype(float)
         steps, off = np.diff(now, axis=0), now - usual
         value += _RIDGE * (off**2).sum() + _SMOOTH * (steps**2).sum()
-        value += _LASSO * (now * (usual == 0)).sum()
-        gradient += 2 * _RIDGE * off + _LASSO * (usual == 0)
+        value += (doubt * now).sum()
+        gradient += 2 * _RIDGE * off + doubt
         gradient -= 2 * _SMOOTH * np.diff(steps, axis=0, prepend=0, append=0)
         return value, (gradient * scale).ravel()
 

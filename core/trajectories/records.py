@@ -79,5 +79,5 @@ class Departure:
     to_s: float
     amount: float
     usual: float
-    line: list[tuple[float, float]]
+    line: list[list[float]]
     others: int

@@ -45,7 +45,7 @@ def departures(history: History, flown: Floats, rows: Ints) -> list[Departure]:
             if excess[first] > 1 and end - first >= 3:
                 worst = first + int(excess[first:end].argmax())
                 stretch = path[before[first] if kind is Kind.TIME else first : end]
-                line = [(n, e) for n, e in history.chart.place(stretch[:, :2]).round(4).tolist()]
+                line = history.placed(stretch).round(4).tolist()
                 since, until = stretch[[0, -1], TIME].tolist()
                 sizes = float(amount[worst]), float(usual[worst])
                 ranked.append(

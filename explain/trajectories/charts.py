@@ -65,7 +65,7 @@ def profile(found: Forecast) -> go.Figure:
 def shap(found: Forecast, route: int) -> go.Figure:
     assert found.why
     ranked = sorted(found.why.reasons, key=lambda reason: -abs(reason.adds[route]))
-    bars = [(words.label(each.about), 100 * each.adds[route]) for each in ranked]
+    bars = [(capitalised(each.about), 100 * each.adds[route]) for each in ranked]
     if len(bars) > _BARS:
         bars[_BARS - 1 :] = [
             (f"{len(bars) - _BARS + 1} others", sum(v for _, v in bars[_BARS - 1 :]))

@@ -6,6 +6,7 @@ import contourpy
 import numpy as np
 
 from core.earth import DEGREE_M, distance_m, places_of, unit_vectors
+from core.trajectories.track import at_times
 from explain.drawing import ATTENTION, BEST, PLAIN, SELECTED, STORM, STRONG
 from explain.scene import Lines, Patches, Scene, based
 from explain.trajectories.records import Forecast, Learned, Line, Study
@@ -22,6 +23,7 @@ class _Map:
         self.scene = based(places_of(unit_vectors(ends).sum(axis=0)), 2 * length_m / DEGREE_M + 3)
         self.scene.pitch = _PITCH * tilted
         highest_m = max(point[2] for route in study.routes for point in route.middle)
+        self.post_s = study.routes[0].seconds / 20
         self.lift = tilted * _HEIGHT * length_m / max(3000, highest_m)
         for name, (north, east) in zip((study.origin, study.destination), ends, strict=True):
             self.scene.mark((north, east), name, name, STRONG, 4)
@@ -41,7 +43,9 @@ class _Map:
     def stand(self, line: Line, colour: str) -> None:
         """Show where a line in the air lies, by its shadow and some posts."""
         if self.lift and line:
-            posts = [[[n, e, 0], [n, e, up]] for n, e, up, *_ in line[:: max(1, len(line) // 16)]]
+            points = np.array(line)
+            times = np.arange(points[-1, 3], points[0, 3], -self.post_s)
+            posts = [[[n, e, 0], [n, e, up]] for n, e, up, _ in at_times(points, times).tolist()]
             self.draw([[point[:2] for point in line], *posts], colour, 1, opacity=0.35)
 
 
@@ -67,8 +71,7 @@ def prediction(study: Study, found: Forecast, tilted: bool = False) -> Scene:
     drawn.draw([found.points], PREDICTED, 4, "Predicted")
     drawn.draw([found.truth], TRUTH, 2, "Truth")
     if found.why:
-        lines = [[list(place) for place in each.line] for each in found.why.departures]
-        drawn.draw(lines, UNUSUAL, 5, "Unusual", 0.7)
+        drawn.draw([each.line for each in found.why.departures], UNUSUAL, 8, "Unusual", 0.7)
     if found.flown:
         north, east = found.flown[-1][:2]
         drawn.scene.mark((north, east), "", f"{found.flight} is here", SELECTED, 6)

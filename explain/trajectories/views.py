@@ -116,7 +116,7 @@ def resembled(found: Forecast) -> Panel:
         "Flight": [row.flight or "Its own filed route" for row in rows],
         "Weight": [percent(row.weight) for row in rows],
         "Route": [row.route + 1 for row in rows],
-        "From here": [words.duration(row.seconds) for row in rows],
+        "Minutes left": [round(row.seconds / 60) for row in rows],
         "Alike in": [", ".join(row.alike) for row in rows],
     }
     return Panel("The past flights that it resembles", table=table)

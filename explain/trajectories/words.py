@@ -122,13 +122,8 @@ def outcome(found: Forecast) -> list[str]:
     ]
 
 
-def label(name: str) -> str:
-    """Write a column's heading as words."""
-    return capitalised(name.replace("_", " "))
-
-
 def named(reason: Reason) -> str:
-    return label(reason.about) + f" ({reason.value})" * bool(reason.value)
+    return capitalised(reason.about) + f" ({reason.value})" * bool(reason.value)
 
 
 def why(found: Forecast, route: int) -> list[str]:

@@ -123,7 +123,7 @@ def _rewards(run: Run, study: Study) -> None:
         for name in (GAIL, APPRENTICE):
             if st.button(f"Train {words.method(name)}"):
                 settings = LearnSettings.checked(run.request.settings | {"train": name})
-                begin(partial(start_learning, settings, inputs_of(run)))
+                begin(partial(start_learning, settings, inputs_of(run)), "Reward")
         return
     panels = [views.reward(study, policy) for policy in study.learned]
     rewarded = next((k for k, policy in enumerate(study.learned) if policy.reward), 0)

@@ -94,13 +94,12 @@ def _reasons(run: Run, study: Study, found: Forecast) -> None:
     if len(study.routes) > 1:
         show.panel(views.routes(study, found), small=True)
         route = st.segmented_control(
-            "Explain route",
+            "Why this route?",
             range(len(study.routes)),
             default=found.likeliest,
             required=True,
-            format_func=lambda number: f"Why route {number + 1}",
+            format_func=lambda number: str(number + 1),
             key=f"why-{run.id}-{found.likeliest}",
-            label_visibility="collapsed",
         )
         why = views.why(study, found, route or 0)
         show.sentences(" ".join(why.lines))

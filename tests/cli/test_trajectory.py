@@ -55,9 +55,8 @@ def test_bad_input_gets_one_message_and_leaves_no_run(tmp_path):
 
 def test_the_example_in_the_manual_runs(tmp_path):
     run_example(Path(__file__).parents[2] / "docs" / "trajectories.md", tmp_path)
-    assert "generated" in " ".join(
-        p for p in learning.views.remarks(learning.study_of(listings()[0].run))
-    )
+    assert learning.study_of(listings()[0].run).generated
+    assert (tmp_path / "vienna.safetensors").read_bytes() == learning.model_bytes(listings()[0].run)
 
 
 def test_facts_that_are_not_known_ahead_are_left_out():

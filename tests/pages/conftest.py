@@ -12,7 +12,7 @@ expect.set_options(timeout=180_000)
 def browser():
     if not chromium_path():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
-    with chromium() as opened:
+    with chromium(maps=False) as opened:
         yield opened
 
 

@@ -12,6 +12,7 @@ from core.arrays import Floats, Ints
 from core.clock import clock_min, stamp_of
 from core.errors import InputError, located, quoted
 from core.frames import OTHER, Frame
+from core.tables import simplified
 from core.text import members
 from core.trajectories.files.cleaning import Fault, legs
 from core.trajectories.files.layouts import CALLSIGN, DAYS, Rows, read_rows
@@ -129,7 +130,7 @@ def _facts(source: Rows, rows_of: list[Ints]) -> list[dict[str, Fact]]:
                 values = cells.numbers(column, np.nan).tolist()
         for own, value in zip(facts, values, strict=True):
             if value != "" and value == value:
-                own[column.removeprefix(OTHER)] = value
+                own[simplified(column.removeprefix(OTHER))] = value
     return facts
 
 

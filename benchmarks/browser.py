@@ -29,9 +29,7 @@ def chromium(maps: bool = True) -> Iterator[Browser]:
     """Without a GPU, drawing `maps` takes most of a core for as long as one is on the page."""
     options = ["--disable-gpu", *["--disable-3d-apis"] * (not maps)]
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium_path(), args=options
-        )
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=options)
         yield browser
         browser.close()
 

@@ -1,13 +1,18 @@
 """Starting real runs, and waiting for them."""
 
+import io
 import json
 import re
 import shlex
 import subprocess
 import time
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from unittest.mock import patch
 
+import pytest
 from playwright.sync_api import expect
 
+import cli.main
 from benchmarks.browser import COMMAND
 from core.scheduling.generator import random_project
 from core.scheduling.writer import project_files
@@ -29,13 +34,24 @@ def endless_run():
     return start_solve(hard_files(), SolveSettings(seconds=3600))
 
 
-def whyplan(*arguments, cwd=None):
+def whyplan(*arguments, cwd=None, fresh=False):
+    """Run a command here, which saves seconds of imports, or as a `fresh` process."""
     command = [*COMMAND, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, cwd=cwd, timeout=120)
+    if fresh:
+        return subprocess.run(command, capture_output=True, text=True, cwd=cwd, timeout=120)
+    with (
+        chdir(cwd or "."),
+        patch("sys.argv", command[1:]),
+        redirect_stdout(io.StringIO()) as out,
+        redirect_stderr(io.StringIO()) as errors,
+        pytest.raises(SystemExit) as ended,
+    ):
+        cli.main.run()
+    return subprocess.CompletedProcess(command, ended.value.code, out.getvalue(), errors.getvalue())
 
 
-def answer(*arguments):
-    done = whyplan(*arguments, "--json")
+def answer(*arguments, fresh=False):
+    done = whyplan(*arguments, "--json", fresh=fresh)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 

@@ -21,7 +21,7 @@ from core.trajectories.joining import (
     remainders,
 )
 from core.trajectories.routes import Routes
-from core.trajectories.track import HOUR, PLAN, TIME, Fact, at_times
+from core.trajectories.track import HOUR, PLAN, TIME, Fact, at_times, number
 
 TRACK, ARRIVALS, DATE = "track so far", "earlier arrivals", "date"
 COARSE = 16
@@ -77,6 +77,13 @@ class Comparer:
     history: History
     routes: Routes
     facts: tuple[str, ...]
+    numeric: tuple[str, ...]
+
+    @classmethod
+    def of(cls, history: History, routes: Routes) -> "Comparer":
+        facts = _usable_facts(history)
+        words = {name for own in history.facts for name in own if isinstance(own[name], str)}
+        return cls(history, routes, facts, tuple(name for name in facts if name not in words))
 
     @cached_property
     def fixed(self) -> tuple[Clue, ...]:
@@ -87,9 +94,8 @@ class Comparer:
     @cached_property
     def numbers(self) -> dict[str, Floats]:
         """Return the past flights' values of each fact that is a number."""
-        columns = {n: [facts.get(n, np.nan) for facts in self.history.facts] for n in self.facts}
         return {
-            n: np.array(c) for n, c in columns.items() if not any(isinstance(v, str) for v in c)
+            n: np.array([number(facts, n) for facts in self.history.facts]) for n in self.numeric
         }
 
     def words(self, name: str) -> np.typing.NDArray[np.str_]:
@@ -107,11 +113,8 @@ class Comparer:
 
     def differences(self, case: Case, name: str) -> Floats:
         """Return a number's distances from the past flights' in their spreads: NaN if unknown."""
-        own = case.facts.get(name, np.nan)
-        difference = (np.nan if isinstance(own, str) else own) - self.numbers[name]
-        return (
-            ((difference + 12) % 24 - 12) / 3 if name == HOUR else difference / self._spreads[name]
-        )
+        apart = number(case.facts, name) - self.numbers[name]
+        return ((apart + 12) % 24 - 12) / 3 if name == HOUR else apart / self._spreads[name]
 
     def fixed_clues(self, case: Case) -> Floats:
         found = np.zeros((len(self.history) + 1, len(self.fixed)), np.float32)
@@ -147,14 +150,10 @@ class Comparer:
 
     def _timed(self, case: Case) -> list[Floats]:
         """Did the latest arrivals take this flight's route, and land its way? Was it lately?"""
-        since, labels, landings = (
-            self.since_landing(case),
-            self.routes.labels,
-            self.history.landings,
-        )
+        since, labels = self.since_landing(case), self.routes.labels
         last, lately = int(since.argmin()), np.exp(-since / (8 * _HOUR_S))
         fresh = np.exp(-since[last] / (2 * _DAY_S))
-        ways = np.exp(1j * np.radians(landings))
+        ways = np.exp(1j * np.radians(self.history.landings))
         total = lately.sum() + 0.5
         return [
             fresh * (labels == labels[last]),
@@ -168,11 +167,9 @@ class Comparer:
     def standing(self, case: Case) -> Standing:
         history, flown = self.history, case.flown
         filed = (history.mean if case.filed is None else case.filed)[None]
-        clues, pace = (
-            np.zeros((len(history) + 1, len(MOVING)), np.float32),
-            np.zeros(len(history) + 1),
-        )
-        match, aside = np.zeros((len(history) + 1, 6)), np.zeros((1, len(history) + 1))
+        count = len(history) + 1
+        clues, match = np.zeros((count, len(MOVING)), np.float32), np.zeros((count, 6))
+        pace, aside = np.zeros(count), np.zeros((1, count))
         if len(flown):
             now = flown[-1, TIME]
             times = np.array([now, max(0, now - _RECENT * history.mean[-1, TIME]), now / 2, 0])
@@ -215,7 +212,7 @@ def as_word(fact: Fact) -> str:
     return fact.casefold() if isinstance(fact, str) else f"{fact:.15g}"
 
 
-def usable_facts(history: History) -> tuple[str, ...]:
+def _usable_facts(history: History) -> tuple[str, ...]:
     """Name the facts that many flights have, and that are neither all alike nor all names."""
     usable = []
     for name in dict.fromkeys(name for facts in history.facts for name in facts):

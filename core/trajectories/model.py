@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.trajectories.arrival import Arrivals, at_stage, fit_arrivals
 from core.trajectories.blend import Shares, best_blend, blended
-from core.trajectories.clues import Comparer, usable_facts
+from core.trajectories.clues import Comparer
 from core.trajectories.history import Case, History, charted
 from core.trajectories.imitation.policies import Imitator
 from core.trajectories.likeness import (
@@ -28,6 +28,7 @@ from core.trajectories.track import ALTITUDE, LANDING, TIME, Track, evenly
 from core.trajectories.view import COUNT, View
 
 _LANDED_M = 2000, 100  # from where a past flight ended, and above where they usually do
+_FASTEST_MS = 380, 380, 40
 BLEND_STAGES = 0, 1, 3, 5, 6
 _POOL, _LESSONS, _FOLDS, _BLENDED = 400, 200, 3, 40  # the latest flights that each step uses
 
@@ -82,7 +83,9 @@ class Model:
             return self
         more = History.of(tracks, self.history.chart)
         routes = self.routes.with_more(more.paths)
-        return replace(self, comparer=Comparer(self.history + more, routes, self.comparer.facts))
+        return replace(
+            self, comparer=replace(self.comparer, history=self.history + more, routes=routes)
+        )
 
     def view(self, track: Track, known: Bools | None = None) -> View:
         case = Case.of(self.history, track, known)
@@ -107,7 +110,9 @@ class Model:
     def _blend(self, view: View) -> Flown:
         path = blended(view, self.predictors, self.shares(view))
         seconds = np.maximum.accumulate(path[:, TIME]) + np.linspace(0, 1, len(path))
-        path[:, TIME] = seconds / seconds[-1] * self.arrivals.seconds(view, 0.5)[0]
+        steps = np.diff(seconds) / seconds[-1] * self.arrivals.seconds(view, 0.5)[0]
+        quickest = np.linalg.norm(np.diff(path[:, :3], axis=0) / _FASTEST_MS, axis=1)
+        path[:, TIME] = np.r_[0, np.maximum(steps, quickest).cumsum()]
         return Flown(path)
 
 
@@ -119,10 +124,12 @@ def fit(
 ) -> Model:
     """The imitators must not have seen the latest flights: the blend is chosen on those."""
     doing("Finding the routes")
-    comparer = Comparer(history, found := find_routes(history, routes), usable_facts(history))
+    comparer = Comparer.of(history, found := find_routes(history, routes))
     doing("Learning what tells the route")
     first = max(0, len(history) - _POOL)
-    latest = Comparer(history[first:], replace(found, labels=found.labels[first:]), comparer.facts)
+    latest = replace(
+        comparer, history=history[first:], routes=replace(found, labels=found.labels[first:])
+    )
     taught = lessons(latest, np.arange(len(latest.history))[-_LESSONS:])
     clue_weights = fit_clue_weights(latest, taught, np.arange(len(taught.rows)))
     doing("Validating")

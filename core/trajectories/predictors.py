@@ -9,7 +9,6 @@ from core.arrays import Floats, Ints
 from core.trajectories.clues import as_word
 from core.trajectories.track import PLAN
 from core.trajectories.view import View
-from core.trajectories.warping import middle_path
 
 _NEAREST, _MOST_AVERAGED = 5, 300
 
@@ -31,7 +30,7 @@ def _mean_of(view: View, rows: Ints) -> Flown:
 
 
 def resembling(view: View) -> Flown:
-    return Flown(middle_path(*view.futures))
+    return Flown(view.middle)
 
 
 def mean_track(view: View) -> Flown:

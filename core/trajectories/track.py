@@ -46,6 +46,11 @@ class Track:
         return replace(self, points=self.points[known], facts=facts, course=np.nan)
 
 
+def number(facts: Mapping[str, Fact], name: str) -> float:
+    """Return NaN for a fact that is missing, or is a word."""
+    return np.nan if isinstance(fact := facts.get(name, ""), str) else fact
+
+
 def at_times(points: Floats, seconds: Floats) -> Floats:
     """Interpolate points whose last column is the time."""
     return np.stack([np.interp(seconds, points[:, -1], column) for column in points.T], axis=-1)

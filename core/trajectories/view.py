@@ -11,6 +11,7 @@ from core.errors import InputError, quoted
 from core.trajectories.clues import Comparer, Standing
 from core.trajectories.history import Case, drawn
 from core.trajectories.records import COMPASS, compass
+from core.trajectories.warping import middle_path
 
 COUNT = 96  # points of a predicted path
 _DRAWN = 40
@@ -47,10 +48,10 @@ class View:
         return self.comparer.rests(self.case, rows, self.standing.match, count)
 
     @cached_property
-    def futures(self) -> tuple[Floats, Floats]:
-        """Return a few paths that stand for all, and their probabilities."""
+    def middle(self) -> Floats:
+        """Return the path with the least expected distance to how the flight goes on."""
         rows, weights = drawn(self.weights, _DRAWN)
-        return self.rests(rows), weights
+        return middle_path(self.rests(rows), weights)
 
     def given(self, possible: Bools) -> "View":
         weights = (self.weights + 1e-30) * (possible & self.allowed)

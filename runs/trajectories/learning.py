@@ -25,7 +25,7 @@ from runs.store import Run
 from runs.trajectories import inputs as files
 from runs.trajectories.inputs import Inputs, Role
 from runs.trajectories.settings import LearnSettings
-lazy from core.trajectories.clues import Comparer, usable_facts
+lazy from core.trajectories.clues import Comparer
 lazy from core.trajectories.files.layouts import HEADINGS
 lazy from core.trajectories.history import History
 lazy from core.trajectories.imitation.training import Training, train
@@ -104,7 +104,7 @@ def _learn(run: Run, settings: LearnSettings, sink: Sink) -> Study:
     shown = keep(saved := _reopened(inputs) or _fitted(inputs, waiting, settings, doing))
     if names and device:
         past = saved.model.history[: first_part(len(saved.model.history))]
-        comparer = Comparer(past, find_routes(past, settings.routes), usable_facts(past))
+        comparer = Comparer.of(past, find_routes(past, settings.routes))
         how, trained = (
             Training(device, settings.seed, settings.effort, doing),
             dict(saved.model.imitators),

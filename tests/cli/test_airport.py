@@ -53,7 +53,7 @@ def test_bad_input_names_its_cause_and_leaves_no_run(hold):
 def test_runways_gives_the_promised_keys(airport_data):
     metars, log = sorted(airport_data.glob("runway/brazil/*"))
     options = "--weather", metars, "--airport", "SBSP", "--test-from", "2022-09-01"
-    found = answer("airport", "runways", log, *options)
+    found = answer("airport", "runways", log, *options, fresh=True)
     assert 0.8 < found["no_change_accuracy_3h"] < found["accuracy_3h"] - 0.04 < 0.96
     assert [each["minutes"] for each in found["scores"]] == [15, 30, 60, 120, 180, 240, 300, 360]
 

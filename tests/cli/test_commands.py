@@ -22,7 +22,7 @@ def table(tmp_path):
 
 
 def test_solve_then_explain(table):
-    plan = answer("schedule", "solve", table, "--seconds", 5, "--seed", 1)
+    plan = answer("schedule", "solve", table, "--seconds", 5, "--seed", 1, fresh=True)
     assert (plan["status"], plan["makespan"], plan["lower_bound"]) == ("optimal", 7, 7)
     first = {"id": "A", "name": "", "start": 4, "finish": 7, "mode": 1, "workers": []}
     assert plan["tasks"][0] == first

@@ -15,7 +15,15 @@ ROOT = Path(__file__).parents[2]
 
 def test_still_air_gives_the_promised_keys():
     plan = answer(
-        "flight", "plan", "cdg", "LIRF", "--aircraft", "a320", "--takeoff-mass-lb", 146_166
+        "flight",
+        "plan",
+        "cdg",
+        "LIRF",
+        "--aircraft",
+        "a320",
+        "--takeoff-mass-lb",
+        146_166,
+        fresh=True,
     )
     assert (plan["status"], plan["run"]) == ("feasible", listings()[0].run.id)
     assert plan["fuel_kg"]["takeoff_mass"] == pytest.approx(66_300, abs=1)

@@ -48,6 +48,7 @@ def test_divert_gives_the_promised_keys(tmp_path):
         "medical",
         "--reports",
         reports,
+        fresh=True,
     )
     times = [each["time_min"] for each in found["ranked"]]
     assert found["run"] == listings()[0].run.id and times == sorted(times) and 10 < times[0] < 20

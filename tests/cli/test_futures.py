@@ -9,7 +9,9 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def test_simulate_gives_the_keys_that_scripts_read_and_a_replay_agrees(data):
     asked = "--spread", 0.3, "--scenarios", 3, "--effort", 0.05
-    found = answer("schedule", "simulate", data / "psplib/j30/j3013_1.sm", "--seconds", 0.3, *asked)
+    found = answer(
+        "schedule", "simulate", data / "psplib/j30/j3013_1.sm", "--seconds", 0.3, *asked, fresh=True
+    )
     means = {name: each["mean_makespan"] for name, each in found["policies"].items()}
     assert means["perfect"] <= min(means["hindsight"], means["fixed_order"]) < means["rule"]
     assert all(

@@ -34,7 +34,12 @@ def test_predict_gives_the_promised_keys_and_the_part_still_to_fly(tmp_path):
     (tmp_path / "past.csv").write_bytes(as_csv(weighed(20)))
     (tmp_path / "now.csv").write_bytes(as_csv([track.until(0.5) for track in later]))
     found = answer(
-        "trajectory", "predict", tmp_path / "past.csv", "--flights", tmp_path / "now.csv"
+        "trajectory",
+        "predict",
+        tmp_path / "past.csv",
+        "--flights",
+        tmp_path / "now.csv",
+        fresh=True,
     )
     assert found["run"] == listings()[0].run.id
     for track, each in zip(later, found["flights"], strict=True):

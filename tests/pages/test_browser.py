@@ -49,7 +49,8 @@ def test_upload_progress_cancel_and_click(page):
     expect(page.get_by_text(sentence)).to_be_visible()
 
 
-def test_a_cold_deep_link_opens_a_run_and_all_panels_share_one_selection(page):
+def test_a_cold_deep_link_opens_a_run_and_all_panels_share_one_selection(cold_page):
+    page = cold_page
     execute(run := quick_run())
     page.goto(f"/schedule?run={run.id}&task=C")
     expect(page.get_by_text("Task C starts at day 4, when its predecessor task B")).to_be_visible()

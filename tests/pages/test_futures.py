@@ -27,6 +27,7 @@ def test_a_planner_goes_from_the_chance_of_a_date_to_a_replay_and_a_promise(page
     expect(page.get_by_text("Task C still waits for task B.")).to_be_visible()
     open_view(page, "Risk")
     type_in(page, page.get_by_role("textbox", name="The chance to end by"), "9")
+    expect(page.get_by_text("The chance to end by day 9 is")).to_be_visible()
     page.get_by_role("button", name="Solve for that date").click()
     expect(page.get_by_text("The plan meets day 9 with a chance of 90%")).to_be_visible()
 

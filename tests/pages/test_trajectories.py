@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 from tests.running import download, enter, open_view, plan
 from tests.tracks import as_csv, weighed
 
+DRAWS_MAPS = True
+
 
 def test_own_flights_are_learned_predicted_and_tested(page, tmp_path):
     (past := tmp_path / "past.csv").write_bytes(as_csv(weighed(30)))

@@ -29,6 +29,10 @@ def ended(run):
     return run.progress()
 
 
+def workers():
+    return [p for p in psutil.Process().children() if "runs.worker" in p.cmdline()]
+
+
 def test_runs_wait_for_cores_and_a_cancel_keeps_the_best_plan(queue):
     first, dropped, last = endless_run(), quick_run(), quick_run()
     for run in (first, dropped, last):
@@ -51,7 +55,7 @@ def test_a_killed_worker_fails_with_its_cause_and_harms_no_other_run(queue):
     queue.submit(victim)
     queue.submit(other)
     eventually(lambda: victim.has("result"))
-    [worker] = psutil.Process().children()
+    [worker] = workers()
     worker.kill()
     assert ended(other).state is State.DONE
     assert victim.progress().state is State.FAILED
@@ -83,7 +87,7 @@ def test_one_side_process_answers_questions_and_is_replaced_if_killed(queue):
         execute(run := quick_run())
         queue.ask(question := COSTS.question(run, Settings()))
         assert ended(question).state is State.DONE
-        [side] = [p for p in psutil.Process().children() if "--once" not in p.cmdline()]
+        [side] = [p for p in workers() if "--once" not in p.cmdline()]
         return side
 
     side = answered()

@@ -22,6 +22,7 @@ from runs.scheduling.jobs import COSTS, SOLVE
 from runs.scheduling.settings import SolveSettings
 from runs.scheduling.starting import start_solve
 from runs.store import Progress, Run, State, listings, open_run
+from runs.trajectories import learning, questions
 from runs.worker import execute
 from tests.projects import lifts
 from tests.running import quick_run
@@ -89,6 +90,25 @@ def test_an_airport_day_and_a_choice_model_stored_in_format_1_open_whole(home):
     assert study_of(model).chosen.log_likelihood == pytest.approx(-84.208, abs=0.001)
     assert all(each.make(day) for each in airport.DOWNLOADS.values())
     assert all(each.make(model) for each in airport.CHOICE_DOWNLOADS.values())
+
+
+def test_a_trajectory_model_stored_in_format_1_opens_whole_and_predicts_as_it_did(home):
+    shutil.copytree(Path(__file__).parent / "trajectory_format_1", home / "runs")
+    run = listings()[0].run
+    assert all(each.make(run) for each in learning.DOWNLOADS.values())
+    [stored] = (Run(folder) for folder in run.folder.glob("answers/*predict*"))
+    [tested] = (Run(folder) for folder in run.folder.glob("answers/*test*"))
+    assert all(each.make(stored) for each in questions.FORECAST_DOWNLOADS.values())
+    assert all(each.make(tested) for each in questions.TRIAL_DOWNLOADS.values())
+    before = questions.PREDICT.result_of(stored).flights[0]
+    for method in learning.study_of(run).methods:
+        asked = questions.PredictSettings(
+            **stored.request.settings | {"method": method, "coverage": 0.8}
+        )
+        execute(again := questions.PREDICT.question(run, asked))
+        now = questions.PREDICT.result_of(again).flights[0]
+        assert now.chances == pytest.approx(before.chances, abs=0.01)
+        assert now.arrival[1:] == pytest.approx(before.arrival[1:], abs=5)
 
 
 @pytest.mark.parametrize("run_id", ["", "..", "../runs", "0" * 12, "0" * 12 + "\n", "/etc"])

@@ -46,13 +46,15 @@ class Apprentice(nn.Module):
         after = world.step(states, actions)[0]
         altitude = world.middle[2] + self.profile(self.seen(after))[:, 1] * world.size[2]
         near = (after[:, :2] - world.goal[:2]).norm(dim=-1) < world.reach_m
-        actions[:, 2] = (torch.where(near, world.goal[2], altitude) - states[:, 2]) / world.step_m[
-            2
-        ]
+        climb_m = torch.where(near, world.goal[2], altitude) - states[:, 2]
+        actions[:, 2] = climb_m / world.step_m[2]
         return actions
 
     def usual(self, states: Tensor) -> Tensor:
         return self.taking(states, self.values(self.seen(states)).argmax(-1))
+
+    def direct(self, states: Tensor) -> Tensor:
+        return self.taking(states, torch.zeros_like(states[:, 0], dtype=torch.long))
 
     def exploring(self, states: Tensor) -> Tensor:
         best = self.values(self.seen(states)).argmax(-1)
@@ -107,10 +109,7 @@ def apprentice(learner: Apprentice, reward: Reward, expert: Expert, rounds: int)
     memory[:, :2] += 1.5 * world.step_m[0] * torch.randn_like(memory[:, :2])
     kept = len(memory)
     for _ in range(rounds):
-        flown = world.fly(
-            learner.usual if gaps else lambda s: learner.taking(s, s[:, 0].long() * 0),
-            expert.by_flight[:_FLIGHTS, 0],
-        )
+        flown = world.fly(learner.usual if gaps else learner.direct, expert.by_flight[:_FLIGHTS, 0])
         gaps.append(
             wanted - reward.expectation(flown.states[:-1][flown.flying], len(flown.arrived))
         )
@@ -146,10 +145,8 @@ def _targets(learner: Apprentice, reward: Reward, states: Tensor) -> Tensor:
 
 
 def _fit_profile(learner: Apprentice, expert: Expert) -> None:
-    world, optimiser = (
-        learner.world,
-        torch.optim.Adam(learner.profile.parameters(), 3e-3, fused=True),
-    )
+    world = learner.world
+    optimiser = torch.optim.Adam(learner.profile.parameters(), _RATE, fused=True)
     for _ in range(800):
         states, actions = expert.sample(256)
         altitude = (states[:, 2] - world.middle[2]) / world.size[2]

@@ -1,6 +1,5 @@
 """Flying a trained policy from where a flight is."""
 
-import numpy as np
 import torch
 
 from core.trajectories.history import Case
@@ -10,6 +9,7 @@ from core.trajectories.imitation.policies import Policy
 from core.trajectories.imitation.world import World
 from core.trajectories.predictors import Flown
 from core.trajectories.records import APPRENTICE
+from core.trajectories.track import number
 from core.trajectories.view import COUNT
 
 ROLLOUTS = 16
@@ -30,8 +30,7 @@ class Pilot:
     def __call__(self, case: Case) -> Flown:
         world = self.network.world
         place = case.flown[-1, :3] if len(case.flown) else world.origin.numpy()
-        told = [case.facts.get(name, np.nan) for name in self.facts]
-        state = [*place, *(np.nan if isinstance(fact, str) else fact for fact in told)]
+        state = [*place, *(number(case.facts, name) for name in self.facts)]
         with torch.random.fork_rng([]):
             torch.default_generator.manual_seed(0)
             flown = world.fly(self._act, torch.tensor([state] * self.rollouts).float())

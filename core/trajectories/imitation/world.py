@@ -68,7 +68,7 @@ class World(nn.Module):
             "reach_m": ends_m + step_m / 2,
             "step_s": step_s,
             "step_m": [step_m, step_m, 4 * high_m / STEPS],
-            "horizon": min(3 * STEPS, 1.3 * paths[:, -1, TIME].max() / step_s + 10),
+            "horizon": 1.3 * paths[:, -1, TIME].max() / step_s + 10,
             "middle": [*paths[..., :3].mean(axis=(0, 1)), *np.nanmean(facts, axis=0)],
             "size": [half_m, half_m, high_m / 2, *(3 * np.nanstd(facts, axis=0) + 1e-9)],
             "waves": rng.normal(size=(3, _WAVES))
@@ -94,7 +94,7 @@ class World(nn.Module):
     @torch.no_grad()
     def fly(self, act: Act, states: Tensor) -> Rollouts:
         trail, taken, flying = [states], [], [torch.ones_like(states[:, 0], dtype=torch.bool)]
-        for step in range(int(self.horizon)):
+        for step in range(min(int(self.horizon), 3 * STEPS)):
             taken.append(act(trail[-1]))
             after, arrived = self.step(trail[-1], taken[-1])
             trail.append(torch.where(flying[-1][:, None], after, trail[-1]))
@@ -113,12 +113,9 @@ class World(nn.Module):
         for k, (steps, arrived) in enumerate(ends):
             path = np.c_[states[: steps + 1, k], step_s * np.arange(steps + 1)]
             if arrived:
-                left, last = np.linalg.norm(
-                    np.diff([path[-2, :2], path[-1, :2], goal[:2]], axis=0), axis=1
-                )[::-1]
-                path = np.vstack(
-                    [path, [*goal, path[-1, TIME] + step_s * min(1, left / (last + 1)) + 1]]
-                )
+                last, left = np.diff(metres_flown(np.vstack([path[-2:, :3], goal])))
+                end_s = path[-1, TIME] + step_s * min(1, left / (last + 1)) + 1
+                path = np.vstack([path, [*goal, end_s]])
             found.append(evenly(path, count))
         return np.array(found)
 

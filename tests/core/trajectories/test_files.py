@@ -200,12 +200,12 @@ SEEDS = [
     (
         "t.json",
         b'{"timestamp": 1780272000, "trace": [[0, 50, 8, "ground", 1, 2, 0], '
- b'[9, 50.1, 8, 900, 1, 2, 2]]}',
+        b"[9, 50.1, 8, 900, 1, 2, 2]]}",
     ),
     (
         "w.csv",
-        b'Time (EST),Latitude,Longitude,Course,kts,mph,feet\n'
- b'Fri 05:19:55 PM,33.4,-112,270,1,2,"1,450"\n',
+        b"Time (EST),Latitude,Longitude,Course,kts,mph,feet\n"
+        b'Fri 05:19:55 PM,33.4,-112,270,1,2,"1,450"\n',
     ),
 ]
 

@@ -11,6 +11,7 @@ from cli.running import finished, with_options
 from cli.saving import Overwrite, To, check_export, export_to, save
 from cli.terminal import Json, RunId, say, show_json, show_panels
 from core.errors import InputError
+from core.trajectories.records import MODEL_SUFFIX
 from core.trajectories.sample import sample_files
 from explain.panels import Panel
 from explain.trajectories import views
@@ -32,7 +33,7 @@ Past = Annotated[
 Weather = Annotated[list[Path] | None, file_option("NetCDF or GRIB. Repeat it for more files.")]
 Plans = Annotated[
     Path | None,
-    file_option("The filed routes. X_flight_plans.csv or X_plans.csv beside X is found by itself."),
+    file_option("The filed routes. By default X_plans.csv beside X, or a *flight_plans.csv."),
 ]
 
 
@@ -44,18 +45,32 @@ class _Testing(TestSettings, LearnSettings):
     pass
 
 
-def _tracks(paths: list[Path], plans: Path | None = None) -> dict[str, bytes]:
+def _tracks(paths: list[Path], plans: Path | None = None, beside: bool = True) -> dict[str, bytes]:
     found: list[Path] = []
     for path in paths:
         if path.is_dir():
             found += sorted(p for p in path.iterdir() if p.is_file() and not p.name.startswith("."))
             continue
-        stem = path.name.partition(".")[0]
-        beside = (path.parent / f"{stem}{end}" for end in ("_flight_plans.csv", "_plans.csv"))
-        found += [path, *(each for each in beside if each.is_file() and not plans)]
+        found += (
+            [path]
+            if plans or path.suffix == MODEL_SUFFIX or not beside
+            else [path, *_plans_beside(path)]
+        )
     if paths and not found:
         raise InputError(f"{paths[0]}: The folder has no files. Give one that holds the tracks.")
     return read_files(*dict.fromkeys([*found, plans]))
+
+
+def _plans_beside(path: Path) -> list[Path]:
+    stem = path.name.partition(".")[0]
+    own = [path.parent / f"{stem}{end}" for end in ("_flight_plans.csv", "_plans.csv")]
+    stems = {each.name.partition(".")[0] for each in path.parent.glob("*.*")}
+    shared = [
+        each
+        for each in path.parent.glob("*flight_plans.csv")
+        if each.name.removesuffix("_flight_plans.csv") not in stems  # or it is that file's
+    ]
+    return [each for each in own if each.is_file()] or shared * (len(shared) == 1)
 
 
 def _learned(
@@ -136,7 +151,10 @@ def predict(
     check_export(to, questions.FORECAST_DOWNLOADS, overwrite)
     if not (flights or settings.flight):
         raise InputError("There is nothing to predict. Give --flights, or a past --flight.")
-    more = {Role.FLIGHTS: _tracks(flights or []), Role.WEATHER: read_files(*weather or ())}
+    more = {
+        Role.FLIGHTS: _tracks(flights or [], beside=False),
+        Role.WEATHER: read_files(*weather or ()),
+    }
     run, own = _learned(history, plans, more, settings)
     asked = PredictSettings(**settings.model_dump(include=set(PredictSettings.model_fields)))
     question = questions.PREDICT.question(run, asked, True, stored(own))

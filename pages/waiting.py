@@ -54,6 +54,22 @@ def begin(start: Callable[[], Run], view: str = "") -> None:
         st.rerun()
 
 
+def ended(run: Run, watch: Callable[[Run], None], keeps: str = "") -> Progress | None:
+    """Show a run that is at work or has failed. Return the progress of any other.
+
+    A run can be cancelled if that `keeps` something.
+    """
+    if (progress := run.progress()).active:
+        if keeps:
+            st.button(f"Cancel and keep {keeps}", on_click=run.cancel)
+        watch(run)
+    elif progress.state is State.FAILED:
+        failure(progress)
+    else:
+        return progress
+    return None
+
+
 def failure(progress: Progress) -> None:
     show.problem(progress.message if progress.refused else f"This run failed. {progress.message}")
 

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from core.budget import cores
+from core.budget import Cancelled, cores
 from core.errors import InputError
 from runs.store import Request, Run, State, new_run
 
@@ -50,6 +50,12 @@ class Sink:
 
     report: Callable[[object], None]
     cancelled: Callable[[], bool]
+
+    def going_on(self, result: object) -> None:
+        """Report, unless the run is cancelled: then the work ends here."""
+        if self.cancelled():
+            raise Cancelled
+        self.report(result)
 
 
 @dataclass(frozen=True)

@@ -122,9 +122,15 @@ class History:
         known[soon[np.argsort(since[soon])][: len(self) // 4]] = False
         return known
 
+    def leads(self, plan: Floats) -> bool:
+        """Could this filed route be one of the pair's?"""
+        along, across = self.chart.flat(plan).T / self.length_m
+        inside = (np.abs(along - 0.5) < 0.9) & (np.abs(across) < 0.7)
+        return bool(inside.all() and along[0] < 0.5 < along[-1])
+
     def as_flown(self, plan: Floats) -> Floats:
         """Fly a filed route with the mean flight's altitudes and pace, and the usual short cuts."""
-        line = self.chart.flat(traced(plan, self.length_m / 20)) if len(plan) > 1 else plan[:0]
+        line = self.chart.flat(traced(plan, self.length_m / 20))
         ends, near_m = self.mean[[0, -1], :2], 0.01 * self.length_m
         line = line[np.linalg.norm(line[:, None] - ends, axis=-1).min(axis=1) > near_m]
         line = np.vstack([ends[0], line, ends[1]])
@@ -179,7 +185,7 @@ class Case:
             heading / (np.linalg.norm(heading) or 1),
             track.now if track.dated else np.nan,
             track.facts,
-            None if plan is None else history.as_flown(plan),
+            history.as_flown(plan) if plan is not None and history.leads(plan) else None,
             np.ones(len(history), bool) if known is None else known,
         )
 

@@ -12,7 +12,7 @@ from explain.scene import Lines, Patches, Scene, based
 from explain.trajectories.records import Forecast, Learned, Line, Study
 
 ROUTES = "#56B4E9", "#E69F00", "#882255", "#0072B2", "#CC79A7", "#999933", "#332288", "#44AA99"
-PREDICTED, FLOWN, TRUTH, UNUSUAL = BEST, STRONG, "#111111", STORM
+PREDICTED, FLOWN, TRUTH, UNUSUAL = BEST, STRONG, "#8A4FFF", STORM
 _HEIGHT, _PITCH = 0.1, 50  # the highest flight is drawn at this share of the route's length
 
 

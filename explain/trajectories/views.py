@@ -138,7 +138,10 @@ def forecast_panels(study: Study, found: Forecast) -> list[Panel]:
     several = len(study.routes) > 1
     return [
         Panel(
-            found.flight, lines, lambda: maps.plot(scenes.prediction(study, found)), caption=SPREAD
+            found.flight,
+            lines,
+            lambda: maps.plot(scenes.prediction(study, found)),
+            caption=f"{SPREAD} {OUTLINES_CREDIT}",
         ),
         *([routes(study, found), why(study, found, found.likeliest)] if several else []),
         resembled(found),

@@ -114,11 +114,14 @@ def outcome(found: Forecast) -> list[str]:
     if not (missed := found.errors) or found.true_route is None:
         return []
     inside = found.arrival[1] <= found.truth[-1][3] <= found.arrival[2]
+    off = (
+        f"{duration(missed.arrival)} {'earlier' if missed.arrival > 0 else 'later'} than predicted"
+    )
     return [
         f"It really took route {found.true_route + 1}, and landed "
-        f"{'inside' if inside else 'outside'} the interval, {duration(missed.arrival)} "
-        f"{'earlier' if missed.arrival > 0 else 'later'} than predicted. The 3D error is "
-        f"{km(missed.rmse_3d)}."
+        f"{'inside' if inside else 'outside'} the interval, "
+        f"{off if abs(missed.arrival) > 30 else 'in the predicted minute'}. "
+        f"The 3D error is {km(missed.rmse_3d)}."
     ]
 
 

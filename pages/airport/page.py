@@ -12,7 +12,7 @@ from explain.airport.briefing import Briefing
 from explain.wording import CAUTION
 from pages import show
 from pages.airport import capacity, flights, runways, start
-from pages.waiting import failure, opened, while_active
+from pages.waiting import ended, opened, while_active
 from runs.airport.downloads import DOWNLOADS
 from runs.airport.jobs import DAY, RELEASE, briefing_of
 from runs.queue import QUEUE
@@ -43,12 +43,9 @@ def page() -> None:
         _preview(source)
         return
     show.title(run.request.title)
-    if (progress := run.progress()).active:
-        st.button("Cancel and keep what is planned", on_click=run.cancel)
-        _watch(run)
-    elif progress.state is State.FAILED:
-        failure(progress)
-    elif (found := DAY.result_of(run)) is None or not (found.result or found.forecast):
+    if not (progress := ended(run, _watch, "what is planned")):
+        return
+    if (found := DAY.result_of(run)) is None or not (found.result or found.forecast):
         show.sentences("It ended before it had a result. Press Plan to start again.")
     else:
         _briefing(run, briefing_of(run), cancelled=progress.state is State.CANCELLED)

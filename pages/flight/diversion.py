@@ -17,7 +17,7 @@ from explain.wording import CAUTION
 from pages import show
 from pages.compare import maps_side_by_side
 from pages.flight.landing import event_box, field, rules
-from pages.waiting import begin, failure, opened, while_active
+from pages.waiting import begin, ended, opened, while_active
 from runs.flight.diversion import DIVERT, DOWNLOADS, DivertSettings, diversion_of, start_diversion
 from runs.queue import QUEUE
 from runs.store import Run, State
@@ -41,11 +41,9 @@ def page() -> None:
         _preview(values)
         return
     show.title(run.request.title)
-    if (progress := run.progress()).active:
-        _watch(run)
-    elif progress.state is State.FAILED:
-        failure(progress)
-    elif not run.has("result"):
+    if not ended(run, _watch):
+        return
+    if not run.has("result"):
         show.sentences("It ended before it had an answer. Press Divert to start again.")
     else:
         _answer(run)

@@ -20,7 +20,7 @@ from explain.scene import OUTLINES_CREDIT
 from explain.wording import CAUTION
 from pages import show
 from pages.flight import flying, outlook, selection, start
-from pages.waiting import chosen_view, failure, opened, while_active
+from pages.waiting import chosen_view, ended, opened, while_active
 from runs.flight.downloads import DOWNLOADS
 from runs.flight.enroute import REPLAY
 from runs.flight.jobs import PLAN, briefing_of
@@ -44,12 +44,9 @@ def page() -> None:
         _preview(values)
         return
     show.title(run.request.title)
-    if (progress := run.progress()).active:
-        st.button("Cancel and keep the best plan", on_click=run.cancel)
-        _watch(run)
-    elif progress.state is State.FAILED:
-        failure(progress)
-    elif (outcome := PLAN.result_of(run)) is None or outcome.briefing is None:
+    if not (progress := ended(run, _watch, "the best plan")):
+        return
+    if (outcome := PLAN.result_of(run)) is None or outcome.briefing is None:
         show.sentences("It ended before it had a plan. Press Plan to start again.")
     elif (view := chosen_view(run, [_PLAN, *_VIEWS])) in _VIEWS:
         _VIEWS[view](run, briefing_of(run))

@@ -17,7 +17,7 @@ from pages.compare import maps_side_by_side
 from pages.form import widget
 from pages.trajectories import start
 from pages.trajectories.prediction import prediction, tilted_map
-from pages.waiting import answer_to, begin, chosen_view, failure, opened, while_active
+from pages.waiting import answer_to, begin, chosen_view, ended, opened, while_active
 from runs.queue import QUEUE
 from runs.store import Run, State
 from runs.trajectories.inputs import inputs_of
@@ -40,12 +40,9 @@ def page() -> None:
         _preview(source)
         return
     show.title(run.request.title)
-    if (progress := run.progress()).active:
-        st.button("Cancel and keep what is learned", on_click=run.cancel)
-        _watch(run)
-    elif progress.state is State.FAILED:
-        failure(progress)
-    elif not (study := LEARN.result_of(run)) or not study.routes:
+    if not (progress := ended(run, _watch, "what is learned")):
+        return
+    if not (study := LEARN.result_of(run)) or not study.routes:
         show.sentences("It ended before it had a model. Press Learn to start again.")
     else:
         QUEUE.expect(question=PREDICT.name)
@@ -119,7 +116,7 @@ def _errors(run: Run, study: Study) -> None:
 def _rewards(run: Run, study: Study) -> None:
     if not study.learned:
         show.answer("A policy that imitates the flights learns what they seem to be rewarded for.")
-        show.sentences("None is trained yet. It takes up to a minute for each route and method.")
+        show.sentences("None is trained yet. It takes a minute or two for each route.")
         for name in (GAIL, APPRENTICE):
             if st.button(f"Train {words.method(name)}"):
                 settings = LearnSettings.checked(run.request.settings | {"train": name})

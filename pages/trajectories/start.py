@@ -54,7 +54,7 @@ def form(run: Run | None) -> str:
         settings.imitations(),
         lambda name: capitalised(words.method(name)),
         f"{key}-train",
-        "They take up to a minute for each route. The default predictor needs none.",
+        "They take a minute or two a route. The default predictor needs none.",
         placeholder="None",
     )
     values: dict[str, Any] = {"train": ",".join(chosen)}

@@ -62,6 +62,9 @@ def flights_in(files: Mapping[str, bytes], unit: str, what: str, notes: list[str
         f"{capitalised(fault)}: {count:,}, in {counted(reading.touched[fault], 'trace')}."
         for fault, count in reading.faults.items()
     ] or ["Nothing had to be removed or mended."]
+    notes += [(f"The routes of {counted(len(reading.plans), 'filed plan')} were read.")] * bool(
+        reading.plans
+    )
     return reading
 
 

@@ -44,9 +44,8 @@ def start_learning(settings: LearnSettings, inputs: Inputs) -> Run:
     if not (names := list(inputs.get(Role.HISTORY, ()))):
         raise InputError("There are no past flights. Give their tracks, or a saved model.")
     settings.imitations()
-    title = f"Trajectories from {PurePath(names[0]).name}" + f" and {len(names) - 1} more" * (
-        len(names) > 1
-    )
+    more = f" and {len(names) - 1} more" * (len(names) > 1)
+    title = f"Trajectories from {PurePath(names[0]).name}{more}"
     return LEARN.create(title, names, settings, files.stored(inputs))
 
 
@@ -85,16 +84,14 @@ def _learn(run: Run, settings: LearnSettings, sink: Sink) -> Study:
     shown, inputs, waiting = Study(), files.inputs_of(run), list[Track]()
 
     def doing(stage: str) -> None:
-        if sink.cancelled():
-            raise Cancelled
-        sink.report(replace(shown, stage=stage))
+        sink.going_on(replace(shown, stage=stage))
 
     def keep(saved: Saved) -> Study:
         run.write_bytes(_MODEL, saved_bytes(saved))
         return study(saved, [track.id for track in waiting])
 
     names = settings.imitations()
-    # The networks are small: a GPU spends its time on starting kernels, so `auto` leaves it be.
+    # The networks are small and no GPU is measured to help, so `auto` takes none.
     device = (
         device_for(settings.device, large=False) if names or settings.device == "cuda" else None
     )
@@ -105,10 +102,8 @@ def _learn(run: Run, settings: LearnSettings, sink: Sink) -> Study:
     if names and device:
         past = saved.model.history[: first_part(len(saved.model.history))]
         comparer = Comparer.of(past, find_routes(past, settings.routes))
-        how, trained = (
-            Training(device, settings.seed, settings.effort, doing),
-            dict(saved.model.imitators),
-        )
+        how = Training(device, settings.seed, settings.effort, doing)
+        trained = dict(saved.model.imitators)
         with suppress(Cancelled):
             for name in names:
                 trained[name] = train(name, comparer, how)
@@ -152,7 +147,12 @@ def _fitted(
                 f"pressure levels, for their dates and from {pair}."
             )
         history = History.of(tracks)
-    model = fit(replace(history, plans=reading.plans), settings.routes, doing=doing)
+    if astray := [name for name, plan in history.plans.items() if not history.leads(plan)]:
+        notes.append(
+            f"Known by id alone, as their points do not lead from {pair}: {listed(astray)}."
+        )
+    plans = {name: plan for name, plan in reading.plans.items() if history.leads(plan)}
+    model = fit(replace(history, plans=plans), settings.routes, doing=doing)
     return Saved(pair, model, notes, any(PurePath(name).name == sample.HISTORY for name in given))
 
 

@@ -92,9 +92,7 @@ def _flights(question: Run, model: Model, notes: list[str]) -> list[Track]:
 
 def _test(question: Run, settings: TestSettings, sink: Sink) -> Tested:
     def doing(stage: str) -> None:
-        if sink.cancelled():
-            raise Cancelled
-        sink.report(Tested(stage))
+        sink.going_on(Tested(stage))
 
     whole = saved_of(question.parent).model
     history, first = whole.history, first_part(len(whole.history))

@@ -15,12 +15,12 @@ class LearnSettings(Settings):
     train: str = setting(
         "",
         "Policies to train",
-        f"Any of {', '.join(IMITATIONS)}. They take up to a minute for each route.",
+        f"Any of {', '.join(IMITATIONS)}. They take a minute or two a route.",
         max_length=200,
     )
     origin: str = setting("", "Origin", _END, max_length=60)
     destination: str = setting("", "Destination", _END, max_length=60)
-    routes: int | None = automatic("Routes", "At most so many clusters.", ge=1, le=8)
+    routes: int | None = automatic("Most routes", "The number of clusters.", ge=1, le=8)
     ignore: str = setting(
         "",
         "Columns to ignore",

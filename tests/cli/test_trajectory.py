@@ -51,6 +51,17 @@ def test_predict_gives_the_promised_keys_and_the_part_still_to_fly(tmp_path):
         assert each["arrival"]["earliest"] < last["timestamp"] < each["arrival"]["latest"]
 
 
+def test_plans_are_found_beside_the_history_and_one_of_another_pair_is_not_flown(tmp_path):
+    tracks = [flight(k, 1, facts={"flight_plan_id": "AB"[k % 2]}) for k in range(14)]
+    (tmp_path / "past.csv").write_bytes(as_csv(tracks))
+    rows = "flight_plan_id,latitude,longitude\nA,50,8\nA,50,15\nB,30,-95\nB,42,-71\n"
+    (tmp_path / "all_flight_plans.csv").write_text(rows)
+    found = answer("trajectory", "predict", tmp_path / "past.csv", "--flight", "F13")
+    assert "The routes of 2 filed plans were read." in found["notes"]
+    assert any("do not lead" in note and note.endswith(": B.") for note in found["notes"])
+    assert found["flights"][0]["errors"]["rmse_3d"] < 8000
+
+
 def test_bad_input_gets_one_message_and_leaves_no_run(tmp_path):
     (few := tmp_path / "few.csv").write_bytes(as_csv(weighed(3)))
     refused = whyplan("trajectory", "predict", few, "--flights", few, "--json")

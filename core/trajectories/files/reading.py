@@ -13,7 +13,7 @@ from core.clock import clock_min, stamp_of
 from core.errors import InputError, located, quoted
 from core.frames import OTHER, Frame
 from core.tables import simplified
-from core.text import members
+from core.text import MAX_DATA_MB, members
 from core.trajectories.files.cleaning import Fault, legs
 from core.trajectories.files.layouts import CALLSIGN, DAYS, Rows, read_rows
 from core.trajectories.track import AIRLINE, HOUR, LANDING, PLAN, TIME, TYPE, WEEKDAY, Fact, Track
@@ -56,10 +56,14 @@ def with_plans(tracks: list[Track], plans: Mapping[str, Floats]) -> list[Track]:
 
 
 def _unpacked(files: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
+    """An archive may hold archives, such as a ZIP of .gz files. Its limit is for all of them."""
     for name, content in files.items():
+        inner, size = list[tuple[str, bytes]](), 0
         with located(name):
-            outer = {name: content} if content.startswith(b"PAR1") else members(name, content)
-            inner = [each for member in outer.items() for each in members(*member).items()]
+            for member in members(name, content).items():
+                inner += (held := members(*member)).items()
+                if (size := size + sum(map(len, held.values()))) > MAX_DATA_MB << 20:
+                    raise InputError(f"It unpacks to over {MAX_DATA_MB} MB. Split it up.")
         yield from inner
 
 

@@ -85,6 +85,13 @@ def test_any_way_to_save_a_track_gives_the_same_one(form):
     assert (track.id, track.facts[WEEKDAY], reading.faults) == ("F0", "Mon", {})
 
 
+def test_archives_within_an_archive_share_its_limit(monkeypatch):
+    monkeypatch.setattr("core.trajectories.files.reading.MAX_DATA_MB", 1)
+    assert len(read(zipped({"a.csv.gz": SAME["gzip"][1]}), "a.zip").tracks) == 1
+    with pytest.raises(InputError, match="unpacks to over 1 MB"):
+        read(zipped({f"{k}.gz": gzip.compress(bytes(600_000)) for k in range(2)}), "a.zip")
+
+
 def test_an_altitude_without_a_unit_is_never_guessed():
     bare = as_csv([CLEAN]).replace(b"altitude_ft", b"altitude")
     with pytest.raises(InputError, match="feet or in metres"):

@@ -79,12 +79,13 @@ def prediction(study: Study, found: Forecast, tilted: bool = False) -> Scene:
 
 
 def reward(study: Study, policy: Learned) -> Scene:
-    """Shade the places that earn most: the best half, quarter and tenth."""
+    """Shade the places near its flights that earn most: the best half, quarter and tenth."""
     drawn, grid = _Map(study, tilted=False), np.array(policy.reward).reshape(*policy.grid, 3)
     plane = drawn.scene.plane(grid[..., :2])
     x, y = plane[..., 0], plane[..., 1]
     contours = contourpy.contour_generator(x, y, grid[..., 2], fill_type="OuterOffset")
-    levels = [*np.quantile(grid[..., 2], [0.5, 0.75, 0.9]), np.inf]
+    rated = grid[grid[..., 2] > grid[..., 2].min(), 2]
+    levels = [*(np.quantile(rated, [0.5, 0.75, 0.9]) if len(rated) else [np.inf] * 3), np.inf]
     for k, (name, colour) in enumerate(REWARDS.items()):
         if levels[k] < levels[k + 1]:
             filled: Any = contours.filled(levels[k], levels[k + 1])

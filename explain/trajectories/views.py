@@ -88,7 +88,12 @@ def reward(study: Study, policy: Learned) -> Panel:
     )
     if not policy.reward:
         return Panel(title, [said], about="Cloning copies the steps, and learns no reward.")
-    return Panel(title, [said], lambda: maps.plot(scenes.reward(study, policy)), about=about)
+    return Panel(
+        title,
+        [said],
+        lambda: maps.plot(scenes.reward(study, policy)),
+        about=f"{about} Only places near its flights are rated.",
+    )
 
 
 def study_panels(study: Study) -> list[Panel]:

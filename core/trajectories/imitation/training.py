@@ -94,11 +94,17 @@ def _course(
 
 @torch.no_grad()
 def _mapped(reward: Callable[[Tensor], Tensor], expert: Expert) -> Floats:
-    """Rate a grid of places, each in the state of the nearest flown point."""
+    """Rate a grid of places, each in the state of the nearest flown point.
+
+    Over a step away from all flights a reward is a guess, so those places get the lowest.
+    """
     some = expert.states[:: max(1, len(expert.states) // 4000)]
     low, high = some[:, :2].amin(0), some[:, :2].amax(0)
     axes = [torch.linspace(-0.05, 1.05, count).to(some) for count in _GRID]
     place = low + torch.cartesian_prod(*axes) * (high - low)
-    states = some[torch.cdist(place, some[:, :2]).argmin(1)]
+    apart_m, nearest = torch.cdist(place, some[:, :2]).min(1)
+    states = some[nearest]
     states[:, :2] = place
-    return torch.cat([place, reward(states)[:, None]], 1).view(*_GRID, 3).cpu().double().numpy()
+    rated = reward(states)
+    rated[apart_m > expert.world.step_m[0]] = rated.min()
+    return torch.cat([place, rated[:, None]], 1).view(*_GRID, 3).cpu().double().numpy()

@@ -43,6 +43,11 @@ def test_a_policy_flies_its_own_route_better_than_the_mean_track(name, effort, d
     assert len(imitator.policies) == (1 if "single" in name else 2)
     assert imitator.policies[0].facts == ["weight"] * ("single" in name)
     assert (imitator.policies[0].reward.size > 0) == (name != "cloning")
+    if name != "cloning":
+        places = imitator.policies[0].reward.reshape(-1, 3)
+        flown = weighed_model().history.paths[..., :2].reshape(-1, 2)
+        best = places[np.argsort(-places[:, 2])[:50], None, :2]
+        assert np.linalg.norm(best - flown, axis=-1).min(axis=1).max() < 9000  # a step is 8 km
     score = scored(imitator)
     assert score.mean.rmse_3d < 0.6 * scored(imitator, "mean").mean.rmse_3d
     assert 0 < score.arrived <= score.rollouts

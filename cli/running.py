@@ -4,17 +4,21 @@ import inspect
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 
-from cli.terminal import plain, say
+from cli.saving import export_to
+from cli.terminal import plain, say, show_json, show_panels
 from core.atmosphere import POUND_KG
 from core.errors import InputError
+from explain.panels import Panel
+from runs.download import Download
 from runs.job import Settings
 from runs.jobs import JOBS
 from runs.store import Run, State
@@ -92,6 +96,27 @@ def finished(run: Run) -> Iterator[None]:
     if progress.state is State.CANCELLED:
         say("Cancelled. The best result so far is kept.", stderr=True)
         raise typer.Exit(130)
+
+
+def deliver(
+    run: Run,
+    kinds: Mapping[str, Download],
+    data: Callable[[Run], Mapping[str, Any]],
+    panels: Callable[[Run], Iterable[Panel]],
+    to: Path | None,
+    overwrite: bool,
+    as_json: bool,
+    *hints: str,
+) -> None:
+    """Do the run, print its data or its panels and the hints, and export it if that is asked."""
+    with finished(run):
+        if as_json:
+            show_json(data(run))
+        else:
+            show_panels(panels(run))
+            say(*hints)
+        if to:
+            export_to(to, run, kinds, overwrite)
 
 
 @contextmanager

@@ -1,28 +1,28 @@
 """`whyplan trajectory`: learn from past flights, predict others, and say why."""
 
-from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from cli.reading import file_option, read_files
-from cli.running import finished, with_options
+from cli.running import deliver, finished, with_options
 from cli.saving import Overwrite, To, check_export, export_to, save
-from cli.terminal import Json, RunId, say, show_json, show_panels
+from cli.terminal import Json, RunId
 from core.errors import InputError
 from core.trajectories.records import MODEL_SUFFIX
 from core.trajectories.sample import sample_files
 from explain.panels import Panel
 from explain.trajectories import views
 from explain.wording import CAUTION
-from runs.download import Download
 from runs.store import Run, is_run_id, open_run
 from runs.trajectories import learning, questions
 from runs.trajectories.inputs import Inputs, Role, stored
 from runs.trajectories.settings import LearnSettings, PredictSettings, TestSettings
 
 commands = typer.Typer(help=f"Learn from past flights, and predict others. {CAUTION}")
+
+_MORE = "The run is {}. Give that in place of the history, to ask more."
 
 Past = Annotated[
     list[Path],
@@ -89,24 +89,6 @@ def _learned(
     return run, {}
 
 
-def _answer(
-    question: Run,
-    kinds: Mapping[str, Download],
-    data: Callable[[Run], Mapping[str, Any]],
-    panels: Callable[[Run], list[Panel]],
-    wanted: tuple[Path | None, bool, bool],
-) -> None:
-    to, overwrite, as_json = wanted
-    with finished(question):
-        if as_json:
-            show_json(data(question))
-        else:
-            show_panels(panels(question))
-            say(f"The run is {question.parent.id}. Give that in place of the history, to ask more.")
-        if to:
-            export_to(to, question, kinds, overwrite)
-
-
 @commands.command()
 @with_options(LearnSettings)
 def learn(
@@ -123,14 +105,10 @@ def learn(
     """Find a city pair's routes, and learn what tells them apart. Train policies if asked."""
     check_export(save_to, learning.DOWNLOADS, overwrite)
     inputs = {Role.HISTORY: _tracks(history, plans), Role.WEATHER: read_files(*weather or ())}
-    with finished(run := learning.start_learning(settings, inputs)):
-        if as_json:
-            show_json(learning.learned_json(run))
-        else:
-            show_panels(views.study_panels(learning.study_of(run)))
-            say(f"Predict: whyplan trajectory predict {run.id} --flights FILE")
-        if save_to:
-            export_to(save_to, run, learning.DOWNLOADS, overwrite)
+    run = learning.start_learning(settings, inputs)
+    shown = learning.DOWNLOADS, learning.learned_json, learning.learned_panels
+    hint = f"Predict: whyplan trajectory predict {run.id} --flights FILE"
+    deliver(run, *shown, save_to, overwrite, as_json, hint)
 
 
 @commands.command()
@@ -159,7 +137,7 @@ def predict(
     asked = PredictSettings(**settings.model_dump(include=set(PredictSettings.model_fields)))
     question = questions.PREDICT.question(run, asked, True, stored(own))
     shown = questions.FORECAST_DOWNLOADS, questions.forecasts_json, _with_data
-    _answer(question, *shown, (to, overwrite, as_json))
+    deliver(question, *shown, to, overwrite, as_json, _MORE.format(run.id))
 
 
 def _with_data(question: Run) -> list[Panel]:
@@ -183,7 +161,8 @@ def test(
     run, _ = _learned(history, plans, {Role.WEATHER: read_files(*weather or ())}, settings)
     asked = TestSettings(**settings.model_dump(include=set(TestSettings.model_fields)))
     shown = questions.TRIAL_DOWNLOADS, questions.trial_json, questions.trial_panels
-    _answer(questions.TEST.question(run, asked, True), *shown, (to, overwrite, as_json))
+    question = questions.TEST.question(run, asked, True)
+    deliver(question, *shown, to, overwrite, as_json, _MORE.format(run.id))
 
 
 @commands.command()

@@ -54,6 +54,11 @@ def begin(start: Callable[[], Run], view: str = "") -> None:
         st.rerun()
 
 
+def show_stage(progress: Progress, stage: str) -> None:
+    waiting = "Waiting for a free core" if progress.state is State.QUEUED else "Starting"
+    show.answer(f"{stage or waiting}.")
+
+
 def ended(run: Run, watch: Callable[[Run], None], keeps: str = "") -> Progress | None:
     """Show a run that is at work or has failed. Return the progress of any other.
 

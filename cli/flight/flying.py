@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from cli.running import Command, finished, with_options
-from cli.saving import Overwrite, To, check_export, export_to
-from cli.terminal import Json, RunId, say, show_json, show_panels
+from cli.running import Command, deliver, with_options
+from cli.saving import Overwrite, To, check_export
+from cli.terminal import Json, RunId, say
 from core.budget import cores
 from core.devices import device_for
 from core.text import read_file
@@ -71,13 +71,9 @@ def _ask[S: Settings, R](
 ) -> None:
     briefing_of(run := open_run(run_id))
     check_export(to, asked.downloads, overwrite)
-    with finished(question := asked.job.question(run, settings, True, files.inputs)):
-        if as_json:
-            show_json(asked.json(question))
-        else:
-            show_panels(asked.panels(*asked.answer(question)))
-        if to:
-            export_to(to, question, asked.downloads, overwrite)
+    question = asked.job.question(run, settings, True, files.inputs)
+    shown = asked.downloads, asked.json, lambda done: asked.panels(*asked.answer(done))
+    deliver(question, *shown, to, overwrite, as_json)
 
 
 @with_options(DivertSettings)
@@ -94,13 +90,8 @@ def divert(
     """Choose an airport for an aircraft in the air, and say why each other one lost."""
     files = _files(reports=reports, runways=runways, approved=approved_file, areas=closed)
     check_export(to, DOWNLOADS, overwrite)
-    with finished(run := start_diversion(settings, files)):
-        if as_json:
-            show_json(diversion_json(run))
-        else:
-            show_panels(views.panels(*diversion_of(run)))
-        if to:
-            export_to(to, run, DOWNLOADS, overwrite)
+    shown = DOWNLOADS, diversion_json, lambda run: views.panels(*diversion_of(run))
+    deliver(start_diversion(settings, files), *shown, to, overwrite, as_json)
 
 
 def _flying[S: Settings, R](asked: Question[S, R], name: str, about: str) -> Command:

@@ -79,7 +79,7 @@ def _forecast(
         track.dated,
         track.start,
         _line(track.points),
-        np.c_[points[:, :2].round(5), points[:, 2:].round(1)].tolist(),
+        _rounded(points),
         asked.method,
         model.shares(view) if asked.method == BLEND else {},
         view.chances().tolist(),
@@ -118,4 +118,8 @@ def _leaves_the_end(view: View) -> bool:
 def _line(points: Floats) -> Line:
     if len(points) > _FLOWN_POINTS:
         points = points[np.linspace(0, len(points) - 1, _FLOWN_POINTS).round().astype(int)]
+    return _rounded(points)
+
+
+def _rounded(points: Floats) -> Line:
     return np.c_[points[:, :2].round(5), points[:, 2:].round(1)].tolist()  # type: ignore[no-any-return]

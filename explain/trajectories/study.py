@@ -16,8 +16,8 @@ from explain.trajectories.records import Learned, Line, Route, Study
 _DRAWN, _OFFERED = 90, 500
 
 
-def line(history: History, path: Floats, count: int, zero: float = 0.0) -> Line:
-    points = history.placed(evenly(path, count)) + np.array([0, 0, 0, zero])
+def line(history: History, path: Floats, count: int) -> Line:
+    points = history.placed(evenly(path, count))
     return np.c_[points[:, :2].round(4), points[:, 2:].round()].tolist()  # type: ignore[no-any-return]
 
 

@@ -12,7 +12,7 @@ from explain.airport.briefing import Briefing
 from explain.wording import CAUTION
 from pages import show
 from pages.airport import capacity, flights, runways, start
-from pages.waiting import ended, opened, while_active
+from pages.waiting import ended, opened, show_stage, while_active
 from runs.airport.downloads import DOWNLOADS
 from runs.airport.jobs import DAY, RELEASE, briefing_of
 from runs.queue import QUEUE
@@ -73,8 +73,7 @@ def _preview(source: str) -> None:
 @st.fragment(run_every=0.25)
 def _watch(run: Run) -> None:
     progress, found = while_active(run), DAY.result_of(run)
-    waiting = "Waiting for a free core" if progress.state is State.QUEUED else "Starting"
-    show.answer(f"{found.stage if found and found.stage else waiting}.")
+    show_stage(progress, found.stage if found else "")
     if found and found.forecast:
         show.sentences(runway_words.headline(found.forecast))
     if found and found.day and found.result:

@@ -17,7 +17,7 @@ from pages.compare import maps_side_by_side
 from pages.form import widget
 from pages.trajectories import start
 from pages.trajectories.prediction import prediction, tilted_map
-from pages.waiting import answer_to, begin, chosen_view, ended, opened, while_active
+from pages.waiting import answer_to, begin, chosen_view, ended, opened, show_stage, while_active
 from runs.queue import QUEUE
 from runs.store import Run, State
 from runs.trajectories.inputs import inputs_of
@@ -75,8 +75,7 @@ def _preview(source: str) -> None:
 @st.fragment(run_every=0.25)
 def _watch(run: Run) -> None:
     progress, found = while_active(run), LEARN.result_of(run)
-    waiting = "Waiting for a free core" if progress.state is State.QUEUED else "Starting"
-    show.answer(f"{found.stage if found and found.stage else waiting}.")
+    show_stage(progress, found.stage if found else "")
     if found and found.routes:
         show.sentences(words.headline(found))
 

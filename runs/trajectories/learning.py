@@ -16,6 +16,7 @@ from core.text import MAX_DATA_MB, read_file
 from core.trajectories import sample
 from core.trajectories.records import MODEL_SUFFIX
 from core.trajectories.track import Track
+from explain.panels import Panel
 from explain.trajectories import exports, views, words
 from explain.trajectories.records import Study
 from explain.wording import listed
@@ -181,6 +182,10 @@ def learned_json(run: Run) -> dict[str, Any]:
     return {"run": run.id} | exports.study_data(study_of(run))
 
 
+def learned_panels(run: Run) -> list[Panel]:
+    return views.study_panels(study_of(run))
+
+
 def warm() -> None:
     warm_up()
 
@@ -199,5 +204,5 @@ DOWNLOADS = usual_downloads(
     "Routes",
     lambda run: exports.routes_csv(study_of(run)),
     learned_json,
-    lambda run: views.study_panels(study_of(run)),
+    learned_panels,
 ) | {MODEL_SUFFIX: Download("Trained model", "application/octet-stream", model_bytes)}

@@ -71,8 +71,9 @@ def _form(run: Run | None) -> None:
     try:
         stored = as_text(content)
     except InputError as error:
-        show.problem(str(error))
-        return
+        stored = ""
+        if given:  # a run that failed on its model says so itself
+            show.problem(str(error))
     with place:
         text = st.text_area(
             "Model", stored, 440, key=f"{key}-{given and given.file_id}", help=about

@@ -1,5 +1,7 @@
 """The airport pages, driven in Chromium."""
 
+import re
+
 from playwright.sync_api import expect
 
 from benchmarks.browser import bar_centre
@@ -67,8 +69,10 @@ def test_own_files_a_refusal_a_revision_and_a_comparison(page, tmp_path):
 def test_a_choice_model_is_mended_and_fitted(page):
     page.goto("/choice")
     model = page.get_by_role("textbox", name="Model")
+    expect(model).to_have_value(re.compile("car_min"))  # it is empty when first drawn
     sound = model.input_value()
     for text, said in (
+        ("", "The file is empty"),
         (sound.replace("car_min", "car_mins"), "b_time and car_mins are no columns"),
         (sound, "The nested model fits best"),
     ):

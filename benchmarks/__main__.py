@@ -11,6 +11,8 @@ from benchmarks import (
     flight,
     flight_enroute,
     flight_waits,
+    grids,
+    grids_learned,
     scheduling_execution,
     scheduling_network,
     scheduling_quality,
@@ -26,6 +28,7 @@ BENCHMARKS |= scheduling_network.BENCHMARKS | scheduling_execution.BENCHMARKS
 BENCHMARKS |= flight.BENCHMARKS | flight_enroute.BENCHMARKS | flight_waits.BENCHMARKS
 BENCHMARKS |= airport.BENCHMARKS | airport_waits.BENCHMARKS
 BENCHMARKS |= trajectories.BENCHMARKS | trajectories_waits.BENCHMARKS
+BENCHMARKS |= grids.BENCHMARKS | grids_learned.BENCHMARKS
 
 
 def main(

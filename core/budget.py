@@ -38,6 +38,11 @@ class Budget:
     def seconds_left(self) -> float:
         return max(0.0, self.seconds - self.elapsed())
 
+    def share(self, part: float, spent: int = 0) -> "Budget":
+        """Return this part of what is left, after `spent` iterations."""
+        left = self.iterations and max(1, round(part * (self.iterations - spent)))
+        return Budget(part * self.seconds_left(), left, self.cancelled)
+
     def used(self, iterations: int) -> float:
         """Return the share of the budget that is gone, from 0 to 1."""
         if self.iterations is not None:

@@ -36,7 +36,11 @@ class Document:
         drawn["layout"]["template"] = plotly.io.templates["plotly_white"].to_plotly_json()
         self._parts.append(
             plotly.io.to_html(
-                drawn, {"displaylogo": False}, include_plotlyjs=False, full_html=False
+                drawn,
+                {"displaylogo": False},
+                auto_play=False,
+                include_plotlyjs=False,
+                full_html=False,
             )
         )
 

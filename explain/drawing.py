@@ -23,7 +23,12 @@ def plain(text: str, limit: int = 120) -> str:
     return html.escape(line if len(line) <= limit else line[: limit - 1] + "…", quote=False)
 
 
-def figure(traces: list[dict[str, Any]], height: int, layout: dict[str, Any]) -> go.Figure:
+def figure(
+    traces: list[dict[str, Any]],
+    height: int,
+    layout: dict[str, Any],
+    frames: list[dict[str, Any]] | None = None,
+) -> go.Figure:
     common = {
         "height": height,
         "margin": {"l": 8, "r": 28, "t": 8, "b": 8},
@@ -32,7 +37,7 @@ def figure(traces: list[dict[str, Any]], height: int, layout: dict[str, Any]) ->
         "hoverlabel": {"align": "left"},
     }
     # Plotly's own check of every colour and label takes longer than all the rest of a page.
-    return go.Figure({"data": traces, "layout": common | layout}, _validate=False)
+    return go.Figure({"data": traces, "layout": common | layout, "frames": frames}, _validate=False)
 
 
 def legend_entry(name: str, colour: str) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from core.airport.choice import sample as survey
 from core.flight.samples import SAMPLES as FLIGHTS
 from core.scheduling.samples import SAMPLES
 from core.trajectories import sample as tracks
+from pages.grids.start import SAMPLE as GRID_SAMPLE
 from pages.scheduling.start import sample_files
 from runs.airport.choice import start_choice
 from runs.airport.settings import DaySettings
@@ -17,6 +18,10 @@ from runs.airport.starting import start_day
 from runs.flight.jobs import start_plan
 from runs.flight.settings import PlanSettings
 from runs.flight.sources import Sources
+from runs.grids import solving
+from runs.grids.inputs import generated
+from runs.grids.settings import GenerateSettings
+from runs.grids.settings import SolveSettings as GridSettings
 from runs.queue import QUEUE
 from runs.scheduling.settings import SolveSettings
 from runs.scheduling.starting import start_solve
@@ -36,6 +41,7 @@ def page(domains: Mapping[str, StreamlitPage]) -> None:
     _flights(domains["flight"], domains["diversion"])
     _airport(domains["airport"], domains["choice"])
     _trajectories(domains["trajectory"])
+    _grids(domains["grid"])
 
 
 def _projects(schedule: StreamlitPage) -> None:
@@ -116,6 +122,24 @@ def _trajectories(trajectory: StreamlitPage) -> None:
     own.caption("CSV, Parquet, Flightradar24, OpenSky, FlightAware or readsb")
     if own.button("Learn from your own"):
         st.switch_page(trajectory, query_params={"files": "own"})
+
+
+def _grids(grid: StreamlitPage) -> None:
+    st.subheader("Solve a grid", anchor=False)
+    st.markdown(
+        "Race learned against classical heuristics on mazes and Sokoban. Step through the plan, "
+        "and see what a network estimates, where it looks, and whether that matters."
+    )
+    card, own = st.columns(2, border=True)
+    card.markdown("**A Sokoban room**\n\nFour boxes must be pushed onto four goals.")
+    card.caption("Generated")
+    if card.button("Solve the room", type="primary"):
+        files = generated(GenerateSettings.checked(GRID_SAMPLE))
+        _begin(solving.start_solve(files, GridSettings.checked({})), grid)
+    own.markdown("**Your own levels**\n\nUpload a file, or draw a level.")
+    own.caption("XSB, Boxoban, Moving AI or the small multi-agent format")
+    if own.button("Solve your own"):
+        st.switch_page(grid, query_params={"files": "own"})
 
 
 def _begin(run: Run, target: StreamlitPage) -> None:

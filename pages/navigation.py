@@ -11,6 +11,7 @@ from pages.airport import choice
 from pages.airport import page as airport
 from pages.flight import diversion
 from pages.flight import page as flight
+from pages.grids import page as grids
 from pages.scheduling import page as scheduling
 from pages.trajectories import page as trajectories
 from runs.queue import QUEUE
@@ -36,6 +37,7 @@ def main() -> None:
         "airport": st.Page(airport.page, title="Run an airport day", url_path="airport"),
         "choice": st.Page(choice.page, title="Fit a choice model", url_path="choice"),
         "trajectory": st.Page(trajectories.page, title="Predict a flight", url_path="trajectory"),
+        "grid": st.Page(grids.page, title="Solve a grid", url_path="grid"),
     }
     pages = [
         st.Page(lambda: home.page(domains), title="Home", url_path="home", default=True),

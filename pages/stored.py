@@ -10,6 +10,7 @@ from pages import show
 from pages.airport import compare as airport
 from pages.flight import compare as flight
 from pages.flight import diversion
+from pages.grids import page as grids
 from pages.scheduling import compare as scheduling
 from pages.trajectories import page as trajectories
 from runs.store import Listing, listings, shared_domain
@@ -19,6 +20,7 @@ _COMPARISONS: dict[str, Callable[..., None]] = {
     "flight": flight.side_by_side,
     "diversion": diversion.side_by_side,
     "trajectory": trajectories.side_by_side,
+    "grid": grids.side_by_side,
 }
 _COMPARISONS |= dict.fromkeys(("airport", "choice"), airport.side_by_side)
 

@@ -21,11 +21,11 @@ def while_active(run: Run) -> Progress:
     return progress
 
 
-def opened(job: str, what: str) -> Run | None:
-    """Return the run in the address. If it is none of this job's, say so."""
+def opened(job: str | tuple[str, ...], what: str) -> Run | None:
+    """Return the run in the address. If it is of another job, say so."""
     try:
         run = open_run(st.query_params["run"]) if "run" in st.query_params else None
-        if run and run.request.job != job:
+        if run and run.request.job not in ((job,) if isinstance(job, str) else job):
             raise InputError(f"Run {run.id} is no {what}. Choose one from the list of runs.")
     except InputError as error:
         show.problem(str(error))

@@ -7,6 +7,9 @@ from runs.airport.choice import CHOICE
 from runs.flight import jobs as flight
 from runs.flight.diversion import DIVERT
 from runs.flight.enroute import BRANCH, COVER, REPLAY, TRIAL
+from runs.grids import questions as grids
+from runs.grids.sizes import SIZES
+from runs.grids.solving import SOLVE
 from runs.job import Job
 from runs.scheduling import futures
 from runs.scheduling import jobs as scheduling
@@ -22,6 +25,7 @@ JOBS: dict[str, Job[Any, Any]] = {
         (flight.PLAN, flight.OWN, DIVERT),
         (REPLAY.job, TRIAL.job, BRANCH.job, COVER.job),
         (LEARN, PREDICT, TEST),
+        (SOLVE, SIZES, grids.EXPLAIN, grids.RACE),
         (airport.DAY, airport.WORTH, airport.RELEASE, CHOICE),
     )
     for job in jobs

@@ -49,3 +49,8 @@ def airport_data():
 @pytest.fixture(scope="session")
 def track_data():
     return _shared("trajectories")
+
+
+@pytest.fixture(scope="session")
+def grid_data():
+    return _shared("grids")

@@ -1,0 +1,1 @@
+"""Mazes and Sokoban: rules, classical search, and networks that learn moves and distances."""

@@ -1,0 +1,1 @@
+"""Networks that learn moves and distances, and their training."""

@@ -1,0 +1,1 @@
+"""Compiled search, and the methods that need no learning."""

@@ -1,0 +1,186 @@
+"""The views of one solved level. They share the chosen move, agent and heuristic."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import streamlit as st
+
+from core.grids.level import Domain, Level
+from core.grids.records import HEURISTICS
+from explain.grids import heuristics, views
+from explain.grids.records import Attempt, Race, Reasons
+from explain.panels import Panel
+from explain.wording import capitalised
+from pages import show
+from pages.form import widget
+from pages.waiting import answer_to
+from runs.grids.questions import EXPLAIN, RACE, RACE_DOWNLOADS, REASON_DOWNLOADS, looked_into
+from runs.grids.settings import ExplainSettings, RaceSettings
+from runs.store import Run
+
+_MOST_LETTERS = 400
+
+
+@dataclass(frozen=True)
+class Shown:
+    run: Run
+    level: Level
+    attempt: Attempt
+
+    @property
+    def key(self) -> str:
+        return f"{self.run.id}-{self.attempt.number}"
+
+    def kept(self, name: str, usual: Any) -> str:
+        """Return a widget's key. Setting its value anew keeps it while another view is shown."""
+        key = f"{name}-{self.key}"
+        st.session_state[key] = st.session_state.get(key, usual)
+        return key
+
+
+def _selection(shown: Shown) -> ExplainSettings:
+    count, values = (
+        views.steps_in(shown.attempt.outcome.moves),
+        dict[str, Any](level=shown.attempt.number),
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if count > 1:
+            key = shown.kept("move", 1)
+            for label, by in (("Back", -1), ("Next", 1)):
+                to = st.session_state[key] + by
+                st.button(
+                    label,
+                    on_click=st.session_state.update,
+                    args=({key: to},),
+                    disabled=not 1 <= to <= count,
+                )
+            values["move"] = st.slider("Move", 1, count, key=key)
+        if shown.level.domain is Domain.AGENTS:
+            values["agent"] = st.selectbox(
+                "Agent", range(len(shown.level.starts)), key=shown.kept("agent", 0), width=100
+            )
+        key = shown.kept("looked", looked_into(shown.run))
+        values["heuristic"] = st.selectbox(
+            "Look into", HEURISTICS[1:], format_func=heuristics.label, key=key, width=210
+        )
+    return ExplainSettings.checked(values)
+
+
+def _row(panels: Sequence[Panel], across: int = 3) -> None:
+    for first in range(0, len(panels), across):
+        for column, panel in zip(st.columns(across), panels[first : first + across], strict=False):
+            with column:
+                show.panel(
+                    replace(panel, about=" ".join([*panel.lines, panel.about or panel.caption])),
+                    False,
+                    small=True,
+                )
+
+
+def plan(shown: Shown) -> None:
+    asked, outcome = _selection(shown), shown.attempt.outcome
+    panel, question = (
+        views.plan(shown.level, shown.attempt, asked.move - 1),
+        EXPLAIN.question(shown.run, asked),
+    )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        assert panel.figure
+        st.plotly_chart(panel.figure(), config=show.CHART, key=f"plan-{shown.key}-{asked.move}")
+        show.aside(panel.caption)
+    with right:
+        show.sentences(
+            *(line[:_MOST_LETTERS] + "…" * (len(line) > _MOST_LETTERS) for line in panel.lines[1:])
+        )
+        found = answer_to(question, Reasons, "Solving what would follow each move.")
+        if found and found.alternatives:
+            show.panel(views.choice(shown.level, shown.attempt, found), small=True)
+    if found and (seen := found.insight):
+        now, own = (
+            views.moment(shown.level, outcome.moves, found.step),
+            shown.run.request.settings["search"],
+        )
+        alone = {"level": asked.level, "heuristics": asked.heuristic} | (
+            {} if own == "auto" else {"search": own}
+        )
+        searched, *others = st.columns(3)
+        with searched:
+            if raced := answer_to(
+                RACE.question(shown.run, RaceSettings.checked(alone)), Race, "Searching."
+            ):
+                explored = views.explored(shown.level, raced.racers[0])
+                method = (
+                    f"{capitalised(tried.method)}: " if (tried := raced.racers[0].outcome) else ""
+                )
+                _row(
+                    [replace(explored, title="Explored cells", caption=method + explored.caption)],
+                    1,
+                )
+        masks = sorted(
+            zip(views.masks(now, seen), seen.masks, strict=True), key=lambda pair: -pair[1].change
+        )
+        attended = Panel("Attention", heuristics.attention(seen)[:1])
+        if masks:
+            attended = replace(
+                masks[0][0], title=f"Attention: {masks[0][0].title.lower()}", lines=attended.lines
+            )
+        for column, each in zip(others, (views.values(now, seen), attended), strict=True):
+            with column:
+                _row([each], 1)
+    elif found:
+        show.aside(found.refusal)
+
+
+def network(shown: Shown) -> None:
+    question = EXPLAIN.question(shown.run, _selection(shown))
+    if not (found := answer_to(question, Reasons, "Testing the heuristic.")):
+        return
+    if not (seen := found.insight):
+        show.sentences(found.refusal)
+        return
+    now = views.moment(shown.level, shown.attempt.outcome.moves, found.step)
+    values = views.values(now, seen)
+    show.sentences(" ".join(values.lines))
+    _row([replace(values, lines=()), *views.truth(now, seen)])
+    for panel in views.causes(now, seen):
+        left, right = st.columns([1, 2], gap="medium")
+        with left:
+            _row([replace(panel, lines=())], 1)
+        with right:
+            show.sentences(*panel.lines)
+    show.panel(Panel("Attention", heuristics.attention(seen)), small=True)
+    _row(views.masks(now, seen), 4)
+    show.downloads("reasons", question, REASON_DOWNLOADS, heading=False)
+
+
+def race(shown: Shown) -> None:
+    fields = RaceSettings.model_fields
+    with st.container(horizontal=True):
+        usual = fields["heuristics"].default.split(",")
+        names = st.multiselect(
+            "Heuristics", HEURISTICS, usual, heuristics.label, f"rivals-{shown.key}"
+        )
+        with st.container(horizontal=True, width=320):
+            values = {
+                n: widget(n, fields[n], fields[n].default, f"{n}-{shown.key}")
+                for n in ("search", "seconds")
+            }
+    if not names:
+        show.sentences("Choose the heuristics to race.")
+        return
+    asked = RaceSettings.checked(
+        values | {"level": shown.attempt.number, "heuristics": ",".join(names)}
+    )
+    question = RACE.question(shown.run, asked)
+
+    def doing() -> str:
+        return (
+            f"Racing: {len(so_far.racers) if (so_far := RACE.result_of(question)) else 0} of "
+            f"{len(names)} done."
+        )
+
+    if found := answer_to(question, Race, doing, stoppable=True):
+        show.panel(views.race(found.racers), small=True)
+        _row([views.explored(shown.level, each) for each in found.racers if each.outcome], 4)
+        show.downloads("race", question, RACE_DOWNLOADS, heading=False)

@@ -1,0 +1,1 @@
+"""The jobs for mazes and Sokoban."""

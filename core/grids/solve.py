@@ -21,7 +21,13 @@ from core.grids.search.relaxed import NO_TASK, relaxed_task
 from core.grids.search.spaces import space_of
 from core.grids.search.tours import best_tour
 
-_JOINT_STATES, _PROOF_SHARE = 200_000, 0.6
+_JOINT_STATES = 200_000
+_ATTEMPTS: tuple[tuple[int, Order, int], ...] = (  # with their shares of the budget
+    (rules.PUSHES, "astar", 6),
+    (rules.PULLS, "astar", 8),
+    (rules.PULLS, "greedy", 3),
+    (rules.PUSHES, "greedy", 3),
+)
 _ORDERS = {"greedy": "greedy search", "astar": "A*", "weighted": "weighted A*"}
 
 type Explored = Callable[[], Floats]
@@ -124,24 +130,28 @@ def _strongest(board: Board, method: Method, budget: Budget) -> tuple[Outcome, E
 
 
 def _by_pushes(board: Board, method: Method, budget: Budget) -> tuple[Outcome, Explored]:
-    """Look for the fewest pushes. If that takes too long, spend what is left on any plan."""
-    space, order = space_of(board, rules.PUSHES), method.order
+    """Look for the fewest pushes from both ends. If that takes too long, look for any plan.
 
-    def attempt(order: Order, within: Budget) -> tuple[Outcome, Explored]:
+    With spare goals there is no one solved state to pull from.
+    """
+    attempts = _ATTEMPTS if method.order == "auto" else ((rules.PUSHES, method.order, 1),)
+    spare, expansions, bound = len(board.level.boxes) < len(board.goals), 0, 0.0
+    shares = [(kind, order, n) for kind, order, n in attempts if not spare or kind == rules.PUSHES]
+    while True:
+        (kind, order, share), *later = shares
         how = _steering(estimates.DISTANCE, replace(method, heuristic="distance", order=order))
-        search = Search(board, space, how, method.memory_mb)
-        return search.run(f"{_ORDERS[order]} over pushes", within), search.explored
-
-    if order != "auto":
-        return attempt(order, budget)
-    found, seen = attempt("astar", budget.share(_PROOF_SHARE))
-    if found.stopped not in ("time", "expansions", "memory"):
-        return found, seen
-    del seen  # and with it the first search's memory
-    hurried, seen = attempt("greedy", budget.share(1, spent=found.expansions))
-    return replace(
-        hurried, expansions=found.expansions + hurried.expansions, bound=found.bound
-    ), seen
+        search = Search(board, space_of(board, kind), how, method.memory_mb)
+        name = (
+            f"{_ORDERS[order]} over {'pulls from the goals' if kind == rules.PULLS else 'pushes'}"
+        )
+        found = search.run(name, budget.share(share / sum(n for *_, n in shares), expansions))
+        expansions, bound, shares = (
+            expansions + found.expansions,
+            max(bound, found.bound or 0),
+            later,
+        )
+        if not later or found.stopped in ("", "cancelled") or expansions == budget.iterations:
+            return replace(found, expansions=expansions, bound=bound or None), search.explored
 
 
 def _checked(level: Level, found: Outcome, method: Method) -> Outcome:

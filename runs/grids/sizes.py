@@ -72,10 +72,10 @@ def figures(run: Run) -> dict[str, str]:
     """Sum up either kind of run."""
     if run.request.job != SIZES.name:
         return solving.figures(run)
+    scores = {(s.side, heuristics.NAMES[s.heuristic]): s.expansions for s in sizes_of(run).scores}
     return {
-        f"Median of expansions at side {e.side}, {heuristics.label(e.heuristic)}": "
-        f"f"{e.expansions:,.0f}"
-        for e in sizes_of(run).scores
+        f"Median of expansions at side {side} with {name}": f"{expansions:,.0f}"
+        for (side, name), expansions in scores.items()
     }
 
 

@@ -17,7 +17,7 @@ from core.grids.search import engine, rules
 from core.grids.search.engine import Rows, Steering, Store
 from core.grids.search.relaxed import NO_TASK, Task
 from core.grids.search.rules import Children, Space
-from core.grids.search.spaces import room_for_children, spell, state_of
+from core.grids.search.spaces import BY_BOXES, room_for_children, root_of, spell
 
 type Mapper = Callable[[Ints], Floats]  # from scenes to a value for each cell
 type Mover = Callable[[Ints, Ints, Children], int]  # from a state and those next in line
@@ -42,7 +42,7 @@ class Search:
     mover: Mover | None = None
 
     def __post_init__(self) -> None:
-        first = state_of(self.board)
+        first = root_of(self.board, self.space.kind)
         width, nodes = len(first), _FIRST_NODES
         scenes = _FIRST_SCENES if self.mapper else 0
         self.new = room_for_children(self.space.kind, width)
@@ -68,14 +68,14 @@ class Search:
         event, stopped = self._work(budget)
         counts, proves = self.store.counts.tolist(), self.how.reopen
         common: dict[str, Any] = {"expansions": counts[engine.EXPANDED]}
-        common["pushes"] = self.space.kind == rules.PUSHES
+        common["pushes"] = self.space.kind in BY_BOXES
         if event == engine.FOUND:
             status = Status.OPTIMAL if proves else Status.FEASIBLE
             return Outcome(status, name, moves=self._moves_to(counts[engine.NODE]), **common)
         if event == engine.EXHAUSTED and not self.mover:
             return Outcome(Status.INFEASIBLE, name, **common)
         bound = float(self.store.heap[0, 0]) if proves and counts[engine.OPEN] else None
-        closest = self._moves_to(counts[engine.CLOSEST])
+        closest = "" if self.space.kind == rules.PULLS else self._moves_to(counts[engine.CLOSEST])
         stopped = stopped or "learned moves"
         return Outcome(
             Status.UNKNOWN, name, bound=bound, stopped=stopped, closest=closest, **common
@@ -87,7 +87,7 @@ class Search:
         cells = self.store.states.rows[nodes, 0]
         if self.space.kind == rules.TURNS:
             cells = self.store.states.rows[nodes, cells] >> 3
-        if self.space.kind == rules.PUSHES:  # where the player stands means little there
+        if self.space.kind in BY_BOXES:  # where the player stands means little there
             cells = self.store.states.rows[nodes, 1:].ravel()
         return np.bincount(cells, minlength=self.board.grid.size).astype(float)
 

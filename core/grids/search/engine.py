@@ -13,7 +13,7 @@ from core.grids.search import rules
 from core.grids.search.estimates import MAPS, estimate
 from core.grids.search.heap import pop, push
 from core.grids.search.jumps import jumps
-from core.grids.search.pushes import pushes
+from core.grids.search.pushes import pulls, pushes
 from core.grids.search.relaxed import Task
 from core.grids.search.rules import Children, Space
 
@@ -151,6 +151,8 @@ def _admit(
 def _children(space: Space, state: Ints, came: int, new: Children) -> int:
     if space.kind == rules.PUSHES:
         return pushes(space, state, new)
+    if space.kind == rules.PULLS:
+        return pulls(space, state, new)
     if space.kind == rules.JUMPS:
         return jumps(space, state, came, new)
     if space.kind == rules.TURNS:

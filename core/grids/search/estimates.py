@@ -10,7 +10,7 @@ from core.grids.board import DIAGONAL
 from core.grids.search.pushes import matching
 from core.grids.search.relaxations import fast_forward, landmark_cut, list_facts
 from core.grids.search.relaxed import Task
-from core.grids.search.rules import PUSHES, SHOVES, TURNS, Space
+from core.grids.search.rules import PULLS, PUSHES, SHOVES, TURNS, Space
 
 BLIND, EUCLIDEAN, DISTANCE, OCTILE, FF, LM_CUT, MAPS = range(7)
 GUIDES = {"blind": BLIND, "euclidean": EUCLIDEAN, "distance": DISTANCE, "hff": FF, "lm-cut": LM_CUT}
@@ -39,7 +39,7 @@ def estimate(space: Space, guide: int, task: Task, state: Ints) -> float:
     if space.kind == TURNS:
         for agent in range(len(space.goals)):
             total += _away(space, guide, agent, state[agent + 1] >> 3)
-    elif space.kind == SHOVES or space.kind == PUSHES:
+    elif space.kind in (SHOVES, PUSHES, PULLS):
         if guide == DISTANCE:
             return matching(space, state)
         for box in state[1:]:

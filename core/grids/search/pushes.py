@@ -1,4 +1,4 @@
-"""Sokoban by whole pushes: dead squares, frozen boxes, corrals, and a matching of boxes to goals.
+"""Sokoban by whole pushes or pulls: dead squares, frozen boxes, corrals, and a matching of boxes.
 
 A state here puts the player on the first cell that it can walk to, so that walks make no states.
 """
@@ -15,8 +15,10 @@ _NEVER = 1e6
 
 
 @kernel
-def push_distances(floor: Bools, steps: Ints, goals: Ints, far: Floats, queue: Ints) -> None:
-    """Count the pushes from each cell to each goal for a lone box, by pulling it from there."""
+def box_distances(
+    floor: Bools, steps: Ints, goals: Ints, pulls: bool, far: Floats, queue: Ints
+) -> None:
+    """Count the pushes, or the `pulls`, that bring a lone box from each cell to each goal."""
     far[:] = np.inf
     for goal in range(len(goals)):
         far[goal, goals[goal]], queue[0], first, last = 0, goals[goal], 0, 1
@@ -24,7 +26,8 @@ def push_distances(floor: Bools, steps: Ints, goals: Ints, far: Floats, queue: I
             cell, first = queue[first], first + 1
             for step in steps:
                 ahead = cell + step
-                if floor[ahead] and floor[ahead + step] and far[goal, ahead] == np.inf:
+                player = cell - step if pulls else ahead + step
+                if floor[ahead] and floor[player] and far[goal, ahead] == np.inf:
                     far[goal, ahead], queue[last], last = far[goal, cell] + 1, ahead, last + 1
 
 
@@ -152,6 +155,35 @@ def pushes(space: Space, state: Ints, children: Children) -> int:
                 marks[BOX, cell], marks[BOX, ahead] = 0, 1
                 if _is_loose(space, ahead) or not _is_frozen(space, child):
                     child[0], count = _flood(space, cell, SEEN), count + 1
+                marks[BOX, cell], marks[BOX, ahead] = 1, 0
+    for cell in state[1:]:
+        marks[BOX, cell] = 0
+    return count
+
+
+@inner
+def pulls(space: Space, state: Ints, children: Children) -> int:
+    """In the first state, the solved one, the player is on cell 0, which stands for anywhere."""
+    marks, count = space.marks, 0
+    for cell in state[1:]:
+        marks[BOX, cell] = 1
+    if state[0]:
+        _flood(space, state[0], REACH)
+    for box in range(1, len(state)):
+        cell = state[box]
+        for way in range(4):
+            ahead, player = cell + space.steps[way], cell + 2 * space.steps[way]
+            if (
+                not (space.live[ahead] and space.floor[player])
+                or marks[BOX, ahead]
+                or marks[BOX, player]
+            ):
+                continue
+            if not state[0] or marks[REACH, ahead] == marks[REACH, 0]:
+                child = children.states[add_child(children, count, state, 1.0, (way + 2) % 4)]
+                move_box(child, box, ahead)
+                marks[BOX, cell], marks[BOX, ahead] = 0, 1
+                child[0], count = _flood(space, player, SEEN), count + 1
                 marks[BOX, cell], marks[BOX, ahead] = 1, 0
     for cell in state[1:]:
         marks[BOX, cell] = 0

@@ -13,7 +13,7 @@ from core.arrays import Bools, Floats, Ints
 from core.compiled import inlined, inner
 from core.grids.board import can_step, step_cost
 
-WALKS, SHOVES, TURNS, PUSHES, JUMPS = range(5)
+WALKS, SHOVES, TURNS, PUSHES, PULLS, JUMPS = range(6)
 WAIT, FINISH = 8, 9
 STILL, DONE = 4, 5  # an agent's flags. Below these is the way that it took in this time step
 
@@ -24,7 +24,8 @@ class Space(NamedTuple):
     kind: int
     floor: Bools
     steps: Ints
-    goals: Ints
+    goals: Ints  # a search by pulls runs backwards, so these are where the boxes began
+    home: int  # and this is where its player must end
     is_goal: Bools
     far: Floats
     live: Bools  # a box here can still reach a goal
@@ -75,10 +76,10 @@ def is_solved(space: Space, state: Ints) -> bool:
         return True
     if space.kind == WALKS or space.kind == JUMPS:
         return bool(state[1] == 0)
-    for box in range(1, len(state)):  # noqa: SIM110 (numba has no generators)
+    for box in range(1, len(state)):
         if not space.is_goal[state[box]]:
             return False
-    return True
+    return bool(space.kind != PULLS or state[0] == space.home)
 
 
 @inlined

@@ -12,21 +12,29 @@ from core.grids.search.rules import Children, Space
 from core.grids.search.walking import with_walks
 
 KINDS = {Domain.SOKOBAN: rules.SHOVES, Domain.AGENTS: rules.TURNS}
+BY_BOXES = rules.PUSHES, rules.PULLS
 _NO_TABLE, _NO_MARKS = np.empty((0, 0)), np.empty((0, 0), np.int32)
 
 
-def space_of(board: Board, kind: int | None = None, far: Floats = _NO_TABLE) -> Space:
+def space_of(board: Board, kind: int | None = None) -> Space:
     """Without a `kind`, the space has the domain's single moves."""
     kind = KINDS.get(board.level.domain, rules.WALKS) if kind is None else kind
-    size, goals = board.grid.size, board.goals
+    size, goals, home = board.grid.size, board.goals, 0
+    if kind == rules.PULLS:
+        first = state_of(board)
+        goals, home = first[1:], int(np.isfinite(walks_from(board, first)).argmax())
     is_goal, live, marks, sums = np.zeros(size, bool), board.floor, _NO_MARKS, _NO_TABLE
-    is_goal[goals] = True
+    is_goal[goals], far = True, _NO_TABLE
     if board.level.boxes:
         far, marks = np.empty((len(goals), size)), np.zeros((pushes.MARKS, size), np.int32)
-        pushes.push_distances(board.floor, board.steps, goals, far, marks[pushes.STACK])
+        pushes.box_distances(
+            board.floor, board.steps, goals, kind == rules.PULLS, far, marks[pushes.STACK]
+        )
         live, sums = far.min(axis=0) < np.inf, np.empty((4, len(goals) + 1))
     table = _jump_table(_Map(board)) if kind == rules.JUMPS else _NO_MARKS
-    return Space(kind, board.floor, board.steps, goals, is_goal, far, live, table, marks, sums)
+    return Space(
+        kind, board.floor, board.steps, goals, home, is_goal, far, live, table, marks, sums
+    )
 
 
 class _Map:
@@ -61,6 +69,12 @@ def state_of(board: Board, now: Sketch | None = None) -> Ints:
     return np.array([*starts, left], np.int32)
 
 
+def root_of(board: Board, kind: int) -> Ints:
+    return (
+        np.array([0, *np.sort(board.goals)], np.int32) if kind == rules.PULLS else state_of(board)
+    )
+
+
 def walks_from(board: Board, state: Ints) -> Floats:
     """Return the steps from the state's player to each cell, with no push."""
     free = board.floor.copy()
@@ -69,7 +83,7 @@ def walks_from(board: Board, state: Ints) -> Floats:
 
 
 def room_for_children(kind: int, width: int) -> Children:
-    most = max(8, 4 * width * (kind == rules.PUSHES))
+    most = max(8, 4 * width * (kind in BY_BOXES))
     return Children(np.empty((most, width), np.int32), np.empty(most), np.empty(most, np.int8))
 
 
@@ -77,6 +91,9 @@ def spell(board: Board, kind: int, states: Ints, ways: Ints) -> str:
     """Write the plan through these states. `ways` says how each was reached."""
     if kind == rules.PUSHES:
         return with_walks(board, states, ways)
+    if kind == rules.PULLS:
+        forwards = np.concatenate([state_of(board)[None], states[-2::-1]])
+        return with_walks(board, forwards, np.roll(ways[::-1], 1))
     if kind == rules.SHOVES:
         pushed = (states[1:, 1:] != states[:-1, 1:]).any(axis=1)
         return letters(ways[1:] + CAPITALS * pushed)

@@ -12,10 +12,13 @@ from core.grids.checker import Illegal, check, replay
 from core.grids.generators import generate
 from core.grids.level import Domain, Level
 from core.grids.records import ADMISSIBLE, Method
+from core.grids.search.best_first import Search
 from core.grids.search.conflicts import plan_team
-from core.grids.search.engine import estimate_all
+from core.grids.search.engine import Steering, estimate_all
+from core.grids.search.estimates import DISTANCE
 from core.grids.search.retrograde import Retrograde
-from core.grids.search.spaces import state_of
+from core.grids.search.rules import PULLS
+from core.grids.search.spaces import space_of, state_of
 from core.grids.solve import prepared, solve
 from tests.grids import CORNER, fewest, least_sum, level, scattered
 
@@ -53,13 +56,18 @@ def test_each_heuristic_on_the_corner():
 
 @settings(max_examples=150)
 @given(SEEDS, st.integers(1, 3), st.integers(0, 1))
-def test_pruning_by_pushes_loses_no_plan(seed, boxes, spare):
+def test_pruned_pushes_and_pulls_lose_no_plan(seed, boxes, spare):
     """Half of these are made solvable, and most of the others are not."""
     made = scattered(seed, (4, 5), 1, boxes + spare, boxes, 0.1)
     if seed % 2:
         made = generate(Domain.SOKOBAN, (7, 7), np.random.default_rng(seed), boxes + spare)
         made = Level.of(made, boxes=made.boxes[:boxes])
-    assert cost(made) == fewest(made, walk_cost=0)
+    true = fewest(made, walk_cost=0)
+    assert cost(made) == true
+    if true != 0 and not spare:
+        board, how = Board.of(made), Steering(DISTANCE, 1.0, 1.0, True, True)
+        found = Search(board, space_of(board, PULLS), how, 64).run("", Budget())
+        assert (check(made, found.moves).pushes if found.solved else None) == true
 
 
 @settings(max_examples=60)

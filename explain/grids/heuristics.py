@@ -64,6 +64,8 @@ def attention(shown: Insight) -> list[str]:
             f"None of the {len(shown.masks)} masks passes the deletion test here, so do not "
             "read them as reasons."
         )
+    if np.isfinite(shown.masks[0].weights.values()).sum() <= 1 / SIGNIFICANT:
+        verdict += " The grid is too small for the test to tell much."
     beyond = sum(mask.change > test.nearest_change for mask in shown.masks)
     return [
         verdict,

@@ -16,6 +16,8 @@ from runs.flight.downloads import DOWNLOADS
 from runs.flight.enroute import BRANCH, COVER, REPLAY, TRIAL
 from runs.flight.jobs import OWN
 from runs.flight.settings import OwnSettings
+from runs.grids import sizes, solving
+from runs.grids.questions import RACE_DOWNLOADS, REASON_DOWNLOADS
 from runs.job import Settings
 from runs.scheduling.downloads import offered, plan_json
 from runs.scheduling.jobs import COSTS, SOLVE
@@ -109,6 +111,21 @@ def test_a_trajectory_model_stored_in_format_1_opens_whole_and_predicts_as_it_di
         now = questions.PREDICT.result_of(again).flights[0]
         assert now.chances == pytest.approx(before.chances, abs=0.01)
         assert now.arrival[1:] == pytest.approx(before.arrival[1:], abs=5)
+
+
+def test_levels_and_a_comparison_stored_in_format_1_open_whole(home):
+    shutil.copytree(Path(__file__).parent / "grid_format_1", home / "runs")
+    compared, solved = (each.run for each in listings())
+    assert [each["moves"] for each in solving.batch_json(solved)["levels"]] == ["RRurD", ""]
+    assert [each.solved for each in sizes.sizes_of(compared).scores] == [2, 2]
+    [explained], [raced] = (solved.folder.glob(f"answers/*{job}*") for job in ("explain", "race"))
+    for run, kinds in (
+        (solved, solving.DOWNLOADS),
+        (compared, sizes.DOWNLOADS),
+        (Run(explained), REASON_DOWNLOADS),
+        (Run(raced), RACE_DOWNLOADS),
+    ):
+        assert all(each.make(run) for each in kinds.values())
 
 
 @pytest.mark.parametrize("run_id", ["", "..", "../runs", "0" * 12, "0" * 12 + "\n", "/etc"])

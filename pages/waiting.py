@@ -35,12 +35,17 @@ def opened(job: str | tuple[str, ...], what: str) -> Run | None:
 
 def chosen_view(run: Run, names: list[str]) -> str:
     """Offer the views of a run. The chosen one is in the address, and the first is the usual."""
-    key, asked = f"view-{run.id}", st.query_params.get("view", names[0])
-    st.session_state.setdefault(key, asked if asked in names else names[0])
-    view = st.segmented_control("View", names, key=key, required=True, label_visibility="collapsed")
+    asked = st.query_params.get("view", names[0])
+    usual, key = asked if asked in names else names[0], f"view-{run.id}"
+    view = (
+        st.segmented_control(
+            "View", names, default=usual, key=key, required=True, label_visibility="collapsed"
+        )
+        or usual
+    )
     if view != asked:
-        st.query_params["view"] = str(view)
-    return str(view)
+        st.query_params["view"] = view
+    return view
 
 
 def begin(start: Callable[[], Run], view: str = "") -> None:

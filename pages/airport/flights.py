@@ -74,8 +74,8 @@ def _linked(
 ) -> int:
     """Draw a choice that starts from the address, and is kept there."""
     key, wanted = f"{name}-{run.id}", st.query_params.get(name)
-    st.session_state.setdefault(key, values.index(wanted) if wanted in values else usual)
-    position = st.selectbox(label, range(len(values)), format_func=shown, key=key)
+    first = values.index(wanted) if wanted in values else usual
+    position = st.selectbox(label, range(len(values)), first, shown, key)
     if wanted != values[position]:
         st.query_params[name] = values[position]
     return position

@@ -25,18 +25,19 @@ def plan_and_reasons(run: Run, briefing: Briefing) -> None:
     asked, key = views.questions(briefing), f"why-{run.id}"
     titles = {name: each.title for name, each in asked.items()} | {MINE: "Why not mine?"}
     wanted = st.query_params.get("why")
-    st.session_state.setdefault(key, wanted if wanted in titles else views.DIRECT)
+    usual = wanted if wanted in titles else views.DIRECT
     left, right = st.columns([3, 2], gap="medium")
     with right:
         why = st.pills(
             "Ask",
             titles,
+            default=usual,
             format_func=titles.__getitem__,
             key=key,
             label_visibility="collapsed",
             required=True,
         )
-        assert why
+        why = why or usual
         if why != (wanted or views.DIRECT):
             st.query_params["why"] = why
         question = _own(run, briefing) if why == MINE else asked[why]

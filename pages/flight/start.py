@@ -186,7 +186,6 @@ def _files(
     )
     is_own = part == "closed" or not fields.base.held.settings.get("world_airways")
     if getattr(fields.base.held, part) and is_own and not files:
-        st.session_state.setdefault(key := fields.key(f"keep-{part}"), True)
-        if not st.checkbox(f"Keep the stored {label.lower()}", key=key):
-            dropped.append(part)
+        keep = st.checkbox(f"Keep the stored {label.lower()}", True, fields.key(f"keep-{part}"))
+        dropped += [] if keep else [part]
     return files

@@ -40,8 +40,8 @@ def editor(level: Sketch, name: str, form: Form, pressed: bool = False) -> None:
             "<style>textarea[aria-label='As text'] { font-family: monospace; "
             "white-space: pre }</style>"
         )
-        st.session_state[f"{key}-text"] = text
-        st.text_area("As text", height=380, key=f"{key}-text", on_change=_keep, args=(key,))
+        typed = f"{key}-{st.session_state.get('grid-clicks', 0)}"  # a click makes the field anew
+        st.text_area("As text", text, 380, key=typed, on_change=_keep, args=(key, typed))
         show.aside(_TEAM if level.domain is Domain.AGENTS else _SIGNS)
         files = {
             name if text == original else f"edited-{name.removeprefix('edited-')}": text.encode()
@@ -51,9 +51,7 @@ def editor(level: Sketch, name: str, form: Form, pressed: bool = False) -> None:
             st.download_button(
                 "Save", text, show.file_name(name.rpartition(".")[0]) + ".txt", on_click="ignore"
             )
-            st.button(
-                "Undo all", on_click=st.session_state.pop, args=(key,), disabled=text == original
-            )
+            st.button("Undo all", on_click=_redraw, args=(key, original), disabled=text == original)
         if pressed:
             changes: dict[str, Any] = {"neighbours": 8} if level.neighbours == 8 else {}
             begin(lambda: form.solve(files, changes))
@@ -64,9 +62,13 @@ def editor(level: Sketch, name: str, form: Form, pressed: bool = False) -> None:
             show.problem(str(error))
 
 
-def _keep(key: str) -> None:
+def _redraw(key: str, text: str) -> None:
+    st.session_state.update({key: text, "grid-clicks": st.session_state.get("grid-clicks", 0) + 1})
+
+
+def _keep(key: str, typed: str) -> None:
     """A widget forgets its text when another view is shown, so the draft is kept beside it."""
-    st.session_state[key] = st.session_state[f"{key}-text"]
+    st.session_state[key] = st.session_state[typed]
 
 
 def _canvas(level: Sketch, key: str) -> None:
@@ -82,9 +84,10 @@ def _canvas(level: Sketch, key: str) -> None:
         agent = st.selectbox("Of agent", range(len(level.starts)), width=120) if team else 0
 
     def paint(number: int) -> None:
-        st.session_state[key] = written(
-            painted(level, divmod(number, level.walls.shape[1]), tool or "wall", agent)
-        )
+        cell = divmod(number, level.walls.shape[1])
+        _redraw(key, written(painted(level, cell, tool or "wall", agent)))
 
-    show.clickable(boards.editable(level), f"canvas-{hash(st.session_state[key])}", paint)
+    show.clickable(
+        boards.editable(level), f"canvas-{st.session_state.get('grid-clicks', 0)}", paint
+    )
     show.aside(views.KEY)

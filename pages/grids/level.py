@@ -32,37 +32,33 @@ class Shown:
     def key(self) -> str:
         return f"{self.run.id}-{self.attempt.number}"
 
-    def kept(self, name: str, usual: Any) -> str:
-        """Return a widget's key. Setting its value anew keeps it while another view is shown."""
-        key = f"{name}-{self.key}"
-        st.session_state[key] = st.session_state.get(key, usual)
-        return key
+    def kept(self, name: str) -> dict[str, Any]:
+        """Return the options that keep a widget's value while another view is shown."""
+        return {"key": f"{name}-{self.key}", "persist_state": "page"}
 
 
 def _selection(shown: Shown) -> ExplainSettings:
-    count, values = (
-        views.steps_in(shown.attempt.outcome.moves),
-        dict[str, Any](level=shown.attempt.number),
-    )
+    count = views.steps_in(shown.attempt.outcome.moves)
+    values: dict[str, Any] = {"level": shown.attempt.number}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if count > 1:
-            key = shown.kept("move", 1)
+            key = shown.kept("move")["key"]
             for label, by in (("Back", -1), ("Next", 1)):
-                to = st.session_state[key] + by
+                to = st.session_state.get(key, 1) + by
                 st.button(
                     label,
                     on_click=st.session_state.update,
                     args=({key: to},),
                     disabled=not 1 <= to <= count,
                 )
-            values["move"] = st.slider("Move", 1, count, key=key)
+            values["move"] = st.slider("Move", 1, count, **shown.kept("move"))
         if shown.level.domain is Domain.AGENTS:
             values["agent"] = st.selectbox(
-                "Agent", range(len(shown.level.starts)), key=shown.kept("agent", 0), width=100
+                "Agent", range(len(shown.level.starts)), width=100, **shown.kept("agent")
             )
-        key = shown.kept("looked", looked_into(shown.run))
+        own = (names := HEURISTICS[1:]).index(looked_into(shown.run))
         values["heuristic"] = st.selectbox(
-            "Look into", HEURISTICS[1:], format_func=heuristics.label, key=key, width=210
+            "Look into", names, own, heuristics.label, width=210, **shown.kept("looked")
         )
     return ExplainSettings.checked(values)
 

@@ -103,9 +103,6 @@ def _levels(run: Run, batch: Batch, form: start.Form) -> None:
         attempt = by_number[number]
     show.answer(words.headline(attempt))
     shown = Shown(run, level_of(run, attempt.number), attempt)
-    for name in ("move", "agent", "looked"):
-        if f"{name}-{shown.key}" in st.session_state:
-            shown.kept(name, None)
     if view := _VIEWS.get(chosen_view(run, [*_VIEWS, "Edit"])):
         view(shown)
     else:

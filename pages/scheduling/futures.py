@@ -53,8 +53,7 @@ def _uncertainty(run: Run) -> dict[str, Any]:
             st.columns(len(fields), vertical_alignment="bottom"), fields, strict=True
         ):
             with column:
-                st.session_state.setdefault(key := f"{name}-{run.id}", kept[name])
-                kept[name] = widget(name, field, field.default, key)
+                kept[name] = widget(name, field, kept[name], f"{name}-{run.id}")
         show.aside(
             "Estimates for single tasks go in the task table, under What if in the first view."
         )
@@ -156,9 +155,11 @@ def _replay(run: Run, project: Project, contest: ContestSettings, names: Sequenc
     if not (decisions := found.decisions):
         show.sentences(story.summary(), "There is no work left to decide on.")
         return
-    st.session_state.setdefault(key, story.most_telling() + 1)
     k = (
-        place.slider("Decision (or click a bar)", 1, len(decisions), key=key) - 1
+        place.slider(
+            "Decision (or click a bar)", 1, len(decisions), story.most_telling() + 1, key=key
+        )
+        - 1
         if len(decisions) > 1
         else 0
     )

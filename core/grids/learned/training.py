@@ -141,7 +141,7 @@ def train_heuristic(how: Training, architecture: Architecture, lessons: Lessons)
     def after(step: int, loss: float) -> None:
         held = batches(lessons.held or examples, _SCENES, np.random.default_rng(0))
         with torch.no_grad():
-            found = [tried(held) for _ in range(20)]
+            found = [tried(held) for _ in range(min(20, 1 + how.steps // 50))]
         order = torch.cat([pairs(*each, draws)[0] for each in found])
         errors = torch.cat([(values - truth)[truth.isfinite()] for values, truth in found])
         how.log(

@@ -1,9 +1,9 @@
 """Grids without learning: Sokoban, paths and teams, beside known optima and peers."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from statistics import median
+from statistics import fmean, median
 
 from scipy.sparse.csgraph import dijkstra
 
@@ -58,21 +58,21 @@ def sokoban(setup: Setup) -> Rows:
 def downward(setup: Setup) -> Rows:
     levels = levels_of(setup.data / "grids" / TEST)[:_PEER_LEVELS]
 
-    def row(solver: str, expansions: list[int], seconds: float) -> dict[str, str]:
-        mean = f"{1000 * seconds / len(levels):.2f}"
+    def row(solver: str, expansions: Sequence[int], seconds: Sequence[float]) -> dict[str, str]:
         return {
             "solver": solver,
             "median expansions": f"{median(expansions):,.0f}",
-            "ms a level": mean,
+            "median ms": f"{1000 * median(seconds):.2f}",
+            "mean ms": f"{1000 * fmean(seconds):.2f}",
         }
 
     for label, method in {"default": Method(), "our greedy hFF": Method("hff")}.items():
-        found, seconds = _solved(levels, method)
-        yield row(label, [each.expansions for each in found], seconds)
+        found, _ = _solved(levels, method)
+        yield row(label, [each.expansions for each in found], [each.seconds for each in found])
     if setup.peer:
         expansions, searches, wholes = zip(*map(references.fast_downward, levels), strict=True)
-        yield row("Fast Downward, whole", list(expansions), sum(wholes))
-        yield row("Fast Downward, search alone", list(expansions), sum(searches))
+        yield row("Fast Downward, whole", expansions, wholes)
+        yield row("Fast Downward, search alone", expansions, searches)
 
 
 def paths(setup: Setup) -> Rows:
@@ -143,7 +143,7 @@ def page(setup: Setup) -> Rows:
         "Solve": "No plan has",
         "Next": "Why move 2",
         "Race": "is the fastest",
-        "Heuristic": "By SHAP",
+        "Estimates": "By SHAP",
     }
     return timed_clicks("grid", clicks)
 

@@ -21,7 +21,7 @@ from runs.grids.solving import SOLVE
 from runs.queue import QUEUE
 from runs.store import Run, State
 
-_VIEWS = {"Plan": level_views.plan, "Race": level_views.race, "Heuristic": level_views.network}
+_VIEWS = {"Plan": level_views.plan, "Race": level_views.race, "Estimates": level_views.network}
 
 
 def page() -> None:

@@ -31,7 +31,7 @@ def test_an_own_level_is_solved_explained_raced_and_edited(page, tmp_path):
     expect(page.get_by_text("Greedy search with attention")).to_be_visible()
     open_view(page, "Race")
     expect(page.get_by_text("is the fastest")).to_be_visible()
-    open_view(page, "Heuristic")
+    open_view(page, "Estimates")
     expect(
         page.get_by_text("The true distance is 4")
     ).to_be_visible()  # the move is still the second

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from core.grids.board import Board
 from core.grids.files import base_name, maps_named_in, read_levels
 from core.grids.learned.moves import Moves, predicted
-from core.grids.learned.planes import PLAYER
+from core.grids.learned.planes import PLAYER, WALL
 from core.grids.learned.shelf import Shelf
 from core.grids.level import STEPS, Cell, Level
 from core.grids.search.relaxed import ways_on
@@ -51,10 +51,14 @@ def exact_successors(
     """Say for each state of a random walk whether the network gives just its successors.
 
     The network sees the whole grid here, not only the player's surroundings as in a search.
+    As there, beyond the edge is wall.
     """
     moves = Moves(Board.of(level))
     states, shape = np.array(list(moves.wander(rng, steps))), (-1, *moves.board.grid.shape)
-    guesses = predicted(shelf.expansion(level.domain), moves.codes(states).reshape(shape))
+    walled = np.pad(
+        moves.codes(states).reshape(shape), ((0, 0), (2, 2), (2, 2)), constant_values=WALL
+    )
+    guesses = predicted(shelf.expansion(level.domain), walled)[..., 2:-2, 2:-2]
     exact = []
     for state, guess in zip(states, guesses, strict=True):
         pairs = zip(guess, moves.outcomes(state).reshape(shape), strict=False)

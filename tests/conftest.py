@@ -1,8 +1,10 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from core.devices import device_for
 from runs.jobs import warm_all
@@ -15,6 +17,8 @@ settings.load_profile("seeded")
 def compiled():
     warm_all()
     device_for("cpu", large=False)  # as a run does, leave the other core to the other tests
+    threadpool_limits(1, "blas")
+    gc.freeze()  # or each full collection walks all the libraries again
 
 
 @pytest.fixture(autouse=True)

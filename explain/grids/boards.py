@@ -15,7 +15,7 @@ from explain.grids.records import DEAD, Effect, Obstacle, Picture
 
 type Trace = dict[str, Any]
 
-_MOST_FRAMES, _MOST_SIDE, _WALL, _BOX = 300, 512, "#4A525C", "#B58150"
+_MOST_FRAMES, _MOST_SIDE, _WALL, _BOX = 300, 200, "#4A525C", "#B58150"
 _CIRCLE = np.exp(2j * np.pi * np.arange(17) / 16)
 _SQUARE, _DIAMOND = np.array([1 + 1j, 1 - 1j, -1 - 1j, -1 + 1j, 1 + 1j]), _CIRCLE[::4]
 _SCALES = {
@@ -76,8 +76,21 @@ def _heat(values: Any, block: int, colours: list[str], **more: Any) -> Trace:
 
 def _walls(level: Sketch, colour: str = _WALL) -> Trace:
     block = math.ceil(max(level.walls.shape) / _MOST_SIDE)
-    values = level.walls[::block, ::block].astype(np.uint8).tolist()
-    return _heat(values, block, ["rgba(0,0,0,0)", colour], zmin=0, zmax=1, hoverinfo="skip")
+    share = level.walls.astype(float)
+    for axis, size in enumerate(share.shape):
+        share = np.add.reduceat(share, np.arange(0, size, block), axis) / block
+    # Where cells are smaller than pixels, a thin wall must show as grey and not vanish.
+    blurred = {"zsmooth": "best"} if block > 1 else {}
+    colours = ["rgba(74,82,92,0)", colour]
+    return _heat(
+        np.sqrt(share).round(2).tolist(),
+        block,
+        colours,
+        zmin=0,
+        zmax=1,
+        hoverinfo="skip",
+        **blurred,
+    )
 
 
 def _drawn(
@@ -162,7 +175,7 @@ def plan(level: Level, moves: str, step: int = 0, height: int = 480) -> go.Figur
     if len(moments) == 1:
         return _drawn(level, traces, height)
     frames = [{"data": _pieces(now), "traces": list(range(2, len(traces)))} for now in moments]
-    pace = {"duration": min(220, 12_000 // len(frames)), "redraw": False}
+    pace = {"duration": min(220, 12_000 // len(frames)), "redraw": True}
     how = {"frame": pace, "transition": {"duration": 0}, "mode": "immediate"}
     buttons = [
         {"label": "▶ Play", "method": "animate", "args": [None, how | {"fromcurrent": True}]},

@@ -154,7 +154,7 @@ def _what_it_does(taken: Alternative, team: bool) -> str:
         return does
     length = figure(taken.length)
     best = (
-        f"arrival times that add up to {length}"
+        f"{length} steps in all, summed over the agents"
         if team
         else f"{length} move{'s' * (length != '1')}"
     )

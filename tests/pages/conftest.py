@@ -8,6 +8,12 @@ from benchmarks.browser import chromium, chromium_path, served
 from runs.store import listings
 
 expect.set_options(timeout=180_000)
+# Without a GPU, the frames of a spinner take time from the work that it waits for.
+_NO_ANIMATIONS = """
+const still = new CSSStyleSheet();
+still.replaceSync("* { animation-duration: 0s !important; transition-duration: 0s !important }");
+document.adoptedStyleSheets.push(still);
+"""
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +46,7 @@ def _context(browser, address):
     size, requests = {"width": 1500, "height": 1200}, []
     with browser.new_context(base_url=address, viewport=size, reduced_motion="reduce") as context:
         context.on("request", lambda request: requests.append(request.url))
+        context.add_init_script(_NO_ANIMATIONS)
         context.set_default_timeout(180_000)
         yield context
     assert [url for url in requests if not url.startswith((address, "blob:", "data:"))] == []

@@ -26,7 +26,7 @@ from core.grids.records import MOVES, Architecture, Loss, Method, weights_name
 from core.grids.solve import solve
 
 _SCENES, _RATE, _LOGS, _BOOTSTRAP_LEVELS, _BOOTSTRAP_EXPANSIONS = 64, 0.002, 10, 60, 3000
-_MOVE_STEPS = 1500
+_MOVE_STEPS = _MOVE_LEVELS = 4000
 
 
 @dataclass(frozen=True)
@@ -183,7 +183,7 @@ def train_moves(how: Training) -> Expansion:
     network = _fresh(replace(how, width=32), MOVES)
     assert isinstance(network, Expansion)
     rng, shown, left = np.random.default_rng(how.seed), [], []
-    for level in islice(varied(how.domain, (6, 10), rng), min(how.levels, 1500) or 1):
+    for level in islice(varied(how.domain, (6, 10), rng), min(how.levels, _MOVE_LEVELS) or 1):
         moves = Moves(Board.of(crowded(level, rng)))
         for state in islice(moves.wander(rng, 24), 0, None, 2):
             players, after = moves.players(state[None]), moves.outcomes(state)
@@ -226,4 +226,4 @@ def crowded(level: Level, rng: np.random.Generator) -> Level:
         return Level(walls, tuple(floor[:count]), goals)
     if level.boxes:
         return Level(walls, (floor[0],), goals, tuple(floor[1 : count + 1]))
-    return Level(walls, (floor[0],), goals[: 1 if level.domain is Domain.MAZE else count], (), 8)
+    return Level(walls, (floor[0],), goals, (), 8)

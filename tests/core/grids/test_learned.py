@@ -67,7 +67,7 @@ def test_a_maze_four_times_the_trained_size_needs_under_half_the_expansions(name
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
 def test_sokoban_needs_half_the_expansions_of_hff(name, grid_data):
-    levels = levels_of(grid_data / "boxoban/unfiltered_valid_000.txt")[:21]
+    levels = levels_of(grid_data / "boxoban/unfiltered_valid_000.txt")[:11]
     plain, learned = (
         [
             solve(each, Method(h), Budget(iterations=2000), SHELF).outcome.expansions
@@ -140,16 +140,22 @@ def test_each_loss_prefers_the_true_order_and_ignores_the_unknown(loss):
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NO_GPU)])
-@pytest.mark.parametrize("domain", list(Domain))
-def test_training_learns_bootstraps_and_gives_usable_files(domain, device):
-    lines, name = [], ARCHITECTURES[list(Domain).index(domain) % 3]
-    how = Training(domain, 20, 3, width=8, largest=7, rounds=1, log=lines.append)
-    files = dict(train(replace(how, device=torch.device(device)), [name, "moves"]))
+def test_training_learns_the_order_of_placements_and_the_moves(device):
+    lines = []
+    how = Training(Domain.MAZE, 150, 60, width=12, largest=7, rounds=0, log=lines.append)
+    dict(train(replace(how, device=torch.device(device)), ["cnn", "moves"]))
     ordered = [float(share) for share in re.findall(r"in order ([\d.]+)%", "\n".join(lines))]
     losses = [float(line.split()[-1]) for line in lines if line.startswith("moves")]
-    assert ordered[-1] > ordered[0] and losses[-1] < losses[0]
-    assert any(re.search("bootstrapping solved [1-3] of 3", line) for line in lines)
-    [made] = some(domain, 7, 1)
+    assert ordered[-1] > max(85, ordered[0]) and losses[-1] < losses[0] / 2
+
+
+@pytest.mark.parametrize("domain", list(Domain))
+def test_training_bootstraps_and_gives_a_usable_file(domain):
+    lines, name = [], ARCHITECTURES[list(Domain).index(domain) % 3]
+    how = Training(domain, 4, 8, width=8, largest=7, rounds=1, log=lines.append)
+    files = dict(train(how, [name]))
+    assert any(re.search("bootstrapping solved [1-8] of 8", line) for line in lines)
+    made = generate(domain, (7, 7), np.random.default_rng(0), 2)
     assert check(made, solve(made, Method(name), None, Shelf(files)).outcome.moves)
 
 

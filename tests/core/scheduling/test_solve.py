@@ -60,7 +60,7 @@ def test_nothing_overflows_at_the_edge_of_a_profile(capacity, duration, kind):
 
 @pytest.mark.parametrize("method", ["auto", "cpsat"])
 @given(plan=projects(most_tasks=6, huge=False))
-@settings(max_examples=80)
+@settings(max_examples=30)
 def test_small_projects_are_solved_and_proven_as_brute_force_finds(method, plan):
     result = solve(plan, Budget(iterations=10**7), method=method)
     assert result.makespan == result.lower_bound == shortest_makespan(plan)

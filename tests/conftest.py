@@ -1,4 +1,3 @@
-import gc
 import os
 from pathlib import Path
 
@@ -18,7 +17,6 @@ def compiled():
     warm_all()
     device_for("cpu", large=False)  # as a run does, leave the other core to the other tests
     threadpool_limits(1, "blas")
-    gc.freeze()  # or each full collection walks all the libraries again
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ import numpy as np
 from core.arrays import Bools
 from core.errors import InputError, located, quoted
 from core.grids.level import Cell, Domain, Level, Sketch, check_size
-from core.text import as_text
+from core.text import MAX_FILE_MB, as_text
 
 type Line = tuple[int, str]
 
@@ -136,9 +136,12 @@ def _collection(lines: list[Line]) -> list[Entry]:
 
 def _unpacked(lines: list[Line]) -> Iterator[Line]:
     """Spell out run-length rows, such as `4#|#@.#`."""
+    room = MAX_FILE_MB * 2**20
     for number, line in lines:
         if "#" in line and re.fullmatch(r"[-#@+$*._ |\d]*(\d[-#@+$*._ ]|\|)[-#@+$*._ |\d]*", line):
-            check_size(1, sum(int(count) for count, _ in _RUN.findall(line)))
+            room -= sum(int(count) for count, _ in _RUN.findall(line))
+            if room < 0:
+                raise InputError(f"It unpacks to over the limit of {MAX_FILE_MB} MB. Split it up.")
             rows = _RUN.sub(lambda run: run[2] * int(run[1]), line).rstrip("|").split("|")
             yield from ((number, row) for row in rows)
         else:

@@ -96,7 +96,9 @@ class Viewer:
         if now.boxes:
             return table.values(state[1:]) if (table := _retrograde(self._whole.level)) else None
         alone = self._alone(now)
-        if not alone.goals or len(alone.goals) > EXACT_GOALS:
+        if not alone.goals:
+            return np.zeros(self._board.grid.size)
+        if len(alone.goals) > EXACT_GOALS:
             return None
         return tour_values(replace(self._board, level=alone))
 

@@ -46,7 +46,7 @@ def _explain(question: Run, settings: ExplainSettings, sink: Sink) -> Reasons:
     if not refusal:
         viewer = Viewer(level, name, agent, shelf_of(run) if name in ARCHITECTURES else None)
     options = []
-    if count:
+    if count and now.goals:  # a user's own plan may walk on after the last goal
         taken, budget = (
             moves.split(",")[agent][step : step + 1] or "w",
             Budget(settings.seconds, None, sink.cancelled),

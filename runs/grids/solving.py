@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
-from core.budget import Budget, Cancelled, Status
+from core.budget import Budget, Status
 from core.errors import InputError, located
 from core.grids.checker import Illegal, check, spelled
 from core.grids.level import Level
@@ -68,8 +68,6 @@ def _solve(run: Run, settings: SolveSettings, sink: Sink) -> Batch:
             if sink.cancelled():
                 break
             due = time.monotonic() + 0.5 + len(attempts) / 2000  # a long list is slow to write
-    if not attempts:
-        raise Cancelled
     return Batch(len(found), attempts)
 
 

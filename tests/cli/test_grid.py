@@ -47,6 +47,8 @@ def test_a_file_is_solved_explained_and_exported(levels, tmp_path):
 def test_an_own_plan_is_checked(levels):
     [found] = answer("grid", "solve", levels, "--levels", 1, "--plan", "ud rrurd")["levels"]
     assert (found["moves"], found["status"], found["pushes"]) == ("udRRurD", "feasible", 3)
+    beyond = answer("grid", "solve", levels, "--levels", 3, "--plan", "rrl")["run"]
+    assert answer("grid", "explain", beyond, "--move", 3)["alternatives"] == []
 
 
 def test_a_scenario_finds_its_map_and_makes_a_team(grid_data, tmp_path):

@@ -155,11 +155,7 @@ def _children(space: Space, state: Ints, came: int, new: Children) -> int:
         return pulls(space, state, new)
     if space.kind == rules.JUMPS:
         return jumps(space, state, came, new)
-    if space.kind == rules.TURNS:
-        return rules.turns(space, state, new)
-    if space.kind == rules.SHOVES:
-        return rules.shoves(space, state, new)
-    return rules.walks(space, state, new)
+    return rules.single_moves(space, state, new)
 
 
 @kernel
@@ -203,7 +199,7 @@ def advance(space: Space, task: Task, how: Steering, store: Store, new: Children
 
 @kernel
 def children_of(space: Space, state: Ints, new: Children) -> int:
-    return _children(space, state, -1, new)
+    return rules.single_moves(space, state, new)
 
 
 @kernel

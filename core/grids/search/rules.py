@@ -175,3 +175,12 @@ def turns(space: Space, state: Ints, children: Children) -> int:
             take_turn(children.states[add_child(children, count, state, 1.0, way)], ahead, way)
             count += 1
     return stays(space, state, children, count)
+
+
+@inlined
+def single_moves(space: Space, state: Ints, children: Children) -> int:
+    if space.kind == TURNS:
+        return turns(space, state, children)
+    if space.kind == SHOVES:
+        return shoves(space, state, children)
+    return walks(space, state, children)

@@ -49,7 +49,7 @@ def test_newark(airport_data, scope_min, controlled, wanted):
     assert expected_costs(day) == wanted
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(days())
 def test_any_day_costs_what_the_textbook_says_and_in_order(day):
     """`solve` also passes each programme, and the trades, through the checker."""

@@ -71,7 +71,7 @@ def test_a_scenario_gives_x_before_y_and_finds_its_map_by_name():
         ({"a": "1 3\n. . .\n2\n0 0 0 2\n0 1 0 2"}, "goal at row 0, column 2 is given twice"),
         ({"a": "1 2\n. .\n2\n0 0 0 1"}, "Line 3 promises 2 agents, and 1 follow"),
         ({"a": "9000 9000\n."}, "over the limit"),
-        ({"a": "9999#" * 500}, "over the limit"),
+        ({"a": "9999#\n" * 6000}, "unpacks to over the limit"),
         ({"a": "@" + "." * 31}, "limit of 30"),
         ({"s": SCENARIO}, '"a b.map" is missing'),
         ({"s": SCENARIO, "a b.map": MAP[:-4]}, "1 rows of cells, not 2"),

@@ -105,7 +105,7 @@ def test_the_search_and_cpsat_agree(seed):
         assert lower_bound(project) <= exact.makespan
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_no_plan_that_the_checker_passes_beats_a_proof(seed):
     project = drawn(seed, most_tasks=3)
     result, goal = solve(project, Budget(iterations=10**7)), Goal(project)

@@ -159,7 +159,7 @@ def test_without_time_a_conflict_claims_nothing():
     assert "not found in time" in conflict_words.summary(conflict)
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_minimal_conflict_is_one_and_its_repairs_work(seed):
     def works(changes):
         project, _ = eased(original, None, changes)

@@ -37,21 +37,25 @@ class Shown:
         return {"key": f"{name}-{self.key}", "persist_state": "page"}
 
 
+def _stepper(key: str, count: int) -> int:
+    """A button makes the slider anew: a poll on its way would undo a value that was only set."""
+    move, presses = st.session_state.get(key, (1, 0))
+    for label, to in (("Back", move - 1), ("Next", move + 1)):
+        pressed = ({key: (to, presses + 1)},)
+        st.button(
+            label, on_click=st.session_state.update, args=pressed, disabled=not 1 <= to <= count
+        )
+    move = int(st.slider("Move", 1, count, move, key=f"{key}-{presses}"))
+    st.session_state[key] = move, presses
+    return move
+
+
 def _selection(shown: Shown) -> ExplainSettings:
     count = views.steps_in(shown.attempt.outcome.moves)
     values: dict[str, Any] = {"level": shown.attempt.number}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if count > 1:
-            key = shown.kept("move")["key"]
-            for label, by in (("Back", -1), ("Next", 1)):
-                to = st.session_state.get(key, 1) + by
-                st.button(
-                    label,
-                    on_click=st.session_state.update,
-                    args=({key: to},),
-                    disabled=not 1 <= to <= count,
-                )
-            values["move"] = st.slider("Move", 1, count, **shown.kept("move"))
+            values["move"] = _stepper(f"move-{shown.key}", count)
         if shown.level.domain is Domain.AGENTS:
             values["agent"] = st.selectbox(
                 "Agent", range(len(shown.level.starts)), width=100, **shown.kept("agent")

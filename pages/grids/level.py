@@ -40,6 +40,7 @@ class Shown:
 def _stepper(key: str, count: int) -> int:
     """A button makes the slider anew: a poll on its way would undo a value that was only set."""
     move, presses = st.session_state.get(key, (1, 0))
+    move = st.session_state.get(f"{key}-{presses}", move)  # the slider may just have been dragged
     for label, to in (("Back", move - 1), ("Next", move + 1)):
         pressed = ({key: (to, presses + 1)},)
         st.button(

@@ -1,0 +1,1 @@
+"""Re-optimise a recurring model within a budget, by learning which decisions to keep."""

@@ -1,0 +1,1 @@
+"""Unit commitment: which generators run in which hours."""

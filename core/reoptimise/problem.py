@@ -98,6 +98,11 @@ class Problem(ABC):
         """Return what counts as a difference of 1 in each parameter, given its past values."""
         return 1.0
 
+    def clashes(self) -> list[Miss]:
+        """List the variables whose bounds leave them no value."""
+        at = np.flatnonzero((over := self.model.lower - self.model.upper)[self.decisions] > 0)
+        return [Miss(self.names[k], "bounds", float(over[self.decisions[k]])) for k in at]
+
     def families(self, groups: Ints) -> Ints:
         """Number the sets of groups that belong together."""
         return groups

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.arrays import Floats
-from core.budget import Budget, Status, cores
+from core.budget import Budget, cores
 from core.reoptimise.cases import Case
 from core.reoptimise.features import Evidence
 from core.reoptimise.learning import Lessons, evidence
@@ -68,7 +68,7 @@ def solve(
     count = 1 if budget.iterations else threads or usual_threads()
     brief = Brief(lessons, reference, tuple(case.solution for case in past[:20]), count, ideal)
     search = Search(problem, budget, reference.solution if reference else None)
-    if (problem.model.lower > problem.model.upper).any() or (search.lower > search.upper).any():
+    if problem.clashes():
         search.infeasible = True
     else:
         _run(search, brief, method, seed, report)
@@ -127,10 +127,12 @@ def _run(search: Search, brief: Brief, method: str, seed: int, report: Callable[
 def shortfall(problem: Problem, budget: Budget) -> list[Miss]:
     """Say what an infeasible problem misses. If its relaxation misses something, that is said:
     every plan misses at least as much in all."""
+    if clashes := problem.clashes():
+        return clashes
     model, found = problem.elastic(), list[Miss]()
     with leased(1) as [solver], suppress(Stopped):
         for each in (model.relaxed(), model):
             answer = solver.solve(Task(each, budget.seconds_left()))
-            if answer.status is not Status.INFEASIBLE and len(answer.values) and (found := problem.misses(answer.values)):
+            if len(answer.values) and (found := problem.misses(answer.values)):
                 break
     return found

@@ -1,0 +1,1 @@
+"""Any mixed-integer programme, from an MPS or LP file."""

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.reoptimise.power.files import read_system
 from core.reoptimise.power.anomalies import draw_anomaly
+from core.reoptimise.power.files import read_system
 from core.reoptimise.power.system import Renewable, System
 
 KINDS = "outage", "demand", "wind"
@@ -52,7 +52,9 @@ def rts_anomaly(data: Path, day: date, kind: str) -> System:
     system = rts_day(data, day)
     net = np.array(system.demand_mw) - system.renewable_range()[1]
     energy, below = np.zeros(len(system.units)), 0.0
-    for k, unit in sorted(enumerate(system.units), key=lambda u: u[1].curve[-1][1] / u[1].maximum_mw):
+    for k, unit in sorted(
+        enumerate(system.units), key=lambda u: u[1].curve[-1][1] / u[1].maximum_mw
+    ):
         energy[k] = np.clip(net - below, 0, unit.maximum_mw).sum()
         below += unit.maximum_mw
     rng = np.random.default_rng([day.toordinal(), len(kind), ord(kind[0])])

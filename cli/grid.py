@@ -25,8 +25,8 @@ from runs.grids.settings import (
     SizesSettings,
     SolveSettings,
     TrainSettings,
-    named,
 )
+from runs.job import named
 from runs.store import is_run_id, open_run
 lazy from core.grids.learned import training
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from cli import airport, flight, grid, schedule, stored, trajectory
+from cli import airport, flight, grid, reoptimise, schedule, stored, trajectory
 from cli.terminal import say
 from core.errors import InputError
 from runs.jobs import warm_all
@@ -25,6 +25,7 @@ commands.add_typer(flight.commands, name="flight", no_args_is_help=True)
 commands.add_typer(airport.commands, name="airport", no_args_is_help=True)
 commands.add_typer(trajectory.commands, name="trajectory", no_args_is_help=True)
 commands.add_typer(grid.commands, name="grid", no_args_is_help=True)
+commands.add_typer(reoptimise.commands, name="reoptimise", no_args_is_help=True)
 commands.add_typer(stored.commands, name="runs", no_args_is_help=True)
 
 

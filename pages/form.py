@@ -1,5 +1,6 @@
 """A job's settings as widgets, and its uploads as files."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
@@ -19,6 +20,14 @@ def settings_form(model: type[Settings], shown: int = 2) -> dict[str, Any]:
     values = {name: widget(name, field, field.default) for name, field in fields[:shown]}
     with st.expander("More settings"):
         return values | {name: widget(name, field, field.default) for name, field in fields[shown:]}
+
+
+def widgets(
+    model: type[Settings], names: Iterable[str], given: dict[str, Any], key: str
+) -> dict[str, Any]:
+    """Draw these fields, each at its given value or else its default."""
+    fields = model.model_fields
+    return {n: widget(n, fields[n], given.get(n, fields[n].default), f"{key}-{n}") for n in names}
 
 
 def widget(name: str, field: FieldInfo, value: Any, key: str | None = None, unit: str = "") -> Any:

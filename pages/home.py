@@ -11,6 +11,7 @@ from core.flight.samples import SAMPLES as FLIGHTS
 from core.scheduling.samples import SAMPLES
 from core.trajectories import sample as tracks
 from pages.grids.start import SAMPLE as GRID_SAMPLE
+from pages.reoptimise.start import SAMPLE_ANOMALY
 from pages.scheduling.start import sample_files
 from runs.airport.choice import start_choice
 from runs.airport.settings import DaySettings
@@ -23,6 +24,9 @@ from runs.grids.inputs import generated
 from runs.grids.settings import GenerateSettings
 from runs.grids.settings import SolveSettings as GridSettings
 from runs.queue import QUEUE
+from runs.reoptimise import solving as recurring
+from runs.reoptimise.inputs import sample as recurring_sample
+from runs.reoptimise.settings import SolveSettings as RecurringSettings
 from runs.scheduling.settings import SolveSettings
 from runs.scheduling.starting import start_solve
 from runs.store import Run
@@ -42,6 +46,7 @@ def page(domains: Mapping[str, StreamlitPage]) -> None:
     _airport(domains["airport"], domains["choice"])
     _trajectories(domains["trajectory"])
     _grids(domains["grid"])
+    _recurring(domains["reoptimise"])
 
 
 def _projects(schedule: StreamlitPage) -> None:
@@ -140,6 +145,24 @@ def _grids(grid: StreamlitPage) -> None:
     own.caption("XSB, Boxoban, Moving AI or the small multi-agent format")
     if own.button("Solve your own"):
         st.switch_page(grid, query_params={"files": "own"})
+
+
+def _recurring(reoptimise: StreamlitPage) -> None:
+    st.subheader("Re-optimise a recurring model", anchor=False)
+    st.markdown(
+        "Trip a generator or change the demand, and get a new plan within seconds. See what "
+        "changed from the reference plan, what that costs, and why those units were reopened."
+    )
+    card, own = st.columns(2, border=True)
+    card.markdown("**A power system's day**\n\nA coal unit trips, and the evening's demand rises.")
+    card.caption("Generated, with a solved history")
+    if card.button("Re-optimise the day", type="primary"):
+        settings = RecurringSettings.checked(SAMPLE_ANOMALY)
+        _begin(recurring.start_solve(recurring_sample(), settings), reoptimise)
+    own.markdown("**Your own model**\n\nUpload today's file, and earlier ones to learn from.")
+    own.caption("pglib-uc JSON, MPS or LP")
+    if own.button("Re-optimise your own"):
+        st.switch_page(reoptimise, query_params={"files": "own"})
 
 
 def _begin(run: Run, target: StreamlitPage) -> None:

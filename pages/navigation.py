@@ -12,6 +12,7 @@ from pages.airport import page as airport
 from pages.flight import diversion
 from pages.flight import page as flight
 from pages.grids import page as grids
+from pages.reoptimise import page as reoptimise
 from pages.scheduling import page as scheduling
 from pages.trajectories import page as trajectories
 from runs.queue import QUEUE
@@ -38,6 +39,7 @@ def main() -> None:
         "choice": st.Page(choice.page, title="Fit a choice model", url_path="choice"),
         "trajectory": st.Page(trajectories.page, title="Predict a flight", url_path="trajectory"),
         "grid": st.Page(grids.page, title="Solve a grid", url_path="grid"),
+        "reoptimise": st.Page(reoptimise.page, title="Re-optimise", url_path="reoptimise"),
     }
     pages = [
         st.Page(lambda: home.page(domains), title="Home", url_path="home", default=True),

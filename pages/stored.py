@@ -11,6 +11,7 @@ from pages.airport import compare as airport
 from pages.flight import compare as flight
 from pages.flight import diversion
 from pages.grids import page as grids
+from pages.reoptimise import page as reoptimise
 from pages.scheduling import compare as scheduling
 from pages.trajectories import page as trajectories
 from runs.store import Listing, listings, shared_domain
@@ -21,6 +22,7 @@ _COMPARISONS: dict[str, Callable[..., None]] = {
     "diversion": diversion.side_by_side,
     "trajectory": trajectories.side_by_side,
     "grid": grids.side_by_side,
+    "reoptimise": reoptimise.side_by_side,
 }
 _COMPARISONS |= dict.fromkeys(("airport", "choice"), airport.side_by_side)
 

@@ -3,10 +3,16 @@
 from runs.airport import figures as airport
 from runs.flight import diversion
 from runs.grids import sizes
+from runs.reoptimise import solving
 from runs.store import Run
 from runs.trajectories import learning
 
-_FIGURES = {"diversion": diversion.figures, "trajectory": learning.figures, "grid": sizes.figures}
+_FIGURES = {
+    "diversion": diversion.figures,
+    "trajectory": learning.figures,
+    "grid": sizes.figures,
+    "reoptimise": solving.figures,
+}
 
 
 def compared(first: Run, second: Run) -> tuple[str, dict[str, list[str]]]:

@@ -14,7 +14,8 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from core.budget import Cancelled, cores
-from core.errors import InputError
+from core.errors import InputError, quoted
+from explain.wording import listed
 from runs.store import Request, Run, State, new_run
 
 
@@ -42,6 +43,15 @@ def setting(default: Any, title: str, about: str, **limits: Any) -> Any:
 def automatic(title: str, about: str, usual: str = "auto", **limits: Any) -> Any:
     """Declare a number that is worked out unless it is given."""
     return setting(None, title, about, examples=[usual], **limits)
+
+
+def named[Name: str](text: str, known: tuple[Name, ...]) -> list[Name]:
+    names = list(dict.fromkeys(filter(None, text.lower().replace(" ", "").split(","))))
+    if strange := [name for name in names or [""] if name not in known]:
+        raise InputError(
+            f"{quoted(strange[0])} is not known. Choose from {listed(known, 20, 'or')}."
+        )
+    return [known[known.index(name)] for name in names]
 
 
 @dataclass(frozen=True)

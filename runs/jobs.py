@@ -11,6 +11,8 @@ from runs.grids import questions as grids
 from runs.grids.sizes import SIZES
 from runs.grids.solving import SOLVE
 from runs.job import Job
+from runs.reoptimise import building, solving
+from runs.reoptimise import questions as reoptimise
 from runs.scheduling import futures
 from runs.scheduling import jobs as scheduling
 from runs.scheduling.network import NETWORK
@@ -26,6 +28,7 @@ JOBS: dict[str, Job[Any, Any]] = {
         (REPLAY.job, TRIAL.job, BRANCH.job, COVER.job),
         (LEARN, PREDICT, TEST),
         (SOLVE, SIZES, grids.EXPLAIN, grids.RACE),
+        (solving.SOLVE, building.HISTORY, reoptimise.RACE, reoptimise.SPLIT, reoptimise.WHAT_IF),
         (airport.DAY, airport.WORTH, airport.RELEASE, CHOICE),
     )
     for job in jobs

@@ -30,7 +30,15 @@ def _solved(
         problem = problem_in(wanted.suffix, wanted.source)
         check_fit(problem, known)
         lessons = Lessons(problem, known)
-        found = solve(problem, "auto", limit := budget(), lessons, wanted.reference, seed=seed, threads=threads)
+        found = solve(
+            problem,
+            "auto",
+            limit := budget(),
+            lessons,
+            wanted.reference,
+            seed=seed,
+            threads=threads,
+        )
     if limit.cancelled():  # a case that was cut short would teach the wrong labels
         raise Cancelled
     return replace(found.case, title=wanted.title) if found.case else found.outcome.status

@@ -44,7 +44,9 @@ class Case:
     @property
     def left(self) -> Floats:
         """The labels, by decision: 1 where the solution left the reference."""
-        return 1.0 * (self.solution != (self.evidence.reference if self.evidence else self.solution))
+        return 1.0 * (
+            self.solution != (self.evidence.reference if self.evidence else self.solution)
+        )
 
 
 _FACTS = "title", "signature", "decisions", "suffix", "cost", "bound", "solved_at"

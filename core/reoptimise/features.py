@@ -61,7 +61,10 @@ class Grouping:
 
 def categories(measures: Floats) -> tuple[Ints, Floats]:
     """Return the features as NaiBX takes them: by group, and of the whole case."""
-    binned = [np.searchsorted(cuts, values) for cuts, values in zip(CUTS.values(), measures.T, strict=True)]
+    binned = [
+        np.searchsorted(cuts, values)
+        for cuts, values in zip(CUTS.values(), measures.T, strict=True)
+    ]
     apart, *_, pressure, _ = measures.T
     overall = [(apart > 1e-4).sum(), (apart > 0.5).sum(), 100 * np.abs(pressure).mean()]
     return np.column_stack(binned), np.log1p(overall)

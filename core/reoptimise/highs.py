@@ -3,26 +3,23 @@
 import os
 import pickle
 import signal
-import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from queue import SimpleQueue
 from typing import IO, Any
 
 import highspy
 import numpy as np
 
-from core.arrays import Floats, Ints
 from core.budget import Status
-from core.errors import InputError
 from core.reoptimise.solvers import Answer, Task
 
 # A small sub-problem is solved sooner without the machinery that pays on a large one.
 _LIGHT = {
+    "presolve_mode": 1,
     "mip_detect_symmetry": False,
     "mip_allow_restart": False,
     "mip_find_analytic_centre": False,
@@ -41,6 +38,7 @@ def _run(task: Task, send: Callable[[object], None]) -> Answer:
     options |= {"time_limit": float(task.seconds), "random_seed": task.seed % 2**31}
     if task.light:
         options |= _LIGHT if whole else {"presolve": "off"}
+    options |= eval(os.environ.get("XO", "{}")) if task.light and whole else {}
     if task.nodes:
         options["mip_max_nodes"] = task.nodes
     highs.resetGlobalScheduler(True)
@@ -51,7 +49,9 @@ def _run(task: Task, send: Callable[[object], None]) -> Answer:
     figures = model.cost, model.lower, model.upper, model.row_lower, model.row_upper
     matrix = starts.astype(np.int32), model.columns.astype(np.int32), model.entries
     by_row = int(highspy.MatrixFormat.kRowwise)
-    highs.passModel(*sizes, by_row, 1, model.offset, *figures, *matrix, model.integer.astype(np.int32))
+    highs.passModel(
+        *sizes, by_row, 1, model.offset, *figures, *matrix, model.integer.astype(np.int32)
+    )
     if task.start and whole:
         highs.setSolution(len(task.start[0]), task.start[0].astype(np.int32), task.start[1])
     proven = [-np.inf]

@@ -61,4 +61,6 @@ def keep(folder: Path, cases: Iterable[Case]) -> None:
                 (draft := folder / f"{secrets.token_hex(4)}.draft").write_bytes(write_case(case))
                 draft.replace(path)
     except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}. Choose a folder that you can write to.") from None
+        raise InputError(
+            f"{folder}: {error.strerror}. Choose a folder that you can write to."
+        ) from None

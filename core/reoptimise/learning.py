@@ -17,7 +17,9 @@ class Lessons:
     """The cases must have the problem's signature. Without any, only the groups are known."""
 
     def __init__(self, problem: Problem, cases: Sequence[Case] = ()) -> None:
-        past = np.array([case.solution for case in cases]).reshape(len(cases), len(problem.decisions))
+        past = np.array([case.solution for case in cases]).reshape(
+            len(cases), len(problem.decisions)
+        )
         groups = problem.groups(past)
         self.grouping = Grouping(groups, problem.families(groups))
         self.cases: list[Case] = []

@@ -63,7 +63,9 @@ def _relax(hand: Hand, brief: Brief, learn: bool, share: float = 1.0) -> None:
             brief.prediction = brief.lessons.predict(brief.seen)
 
 
-def _free_first(hand: Hand, move: str, free: Bools, rank: Floats, anchor: Floats, seconds: float) -> None:
+def _free_first(
+    hand: Hand, move: str, free: Bools, rank: Floats, anchor: Floats, seconds: float
+) -> None:
     """Free just these decisions. If that is infeasible, free more in the order of the rank."""
     size = int((free & hand.search.open).sum())
     hand.repair(move, np.where(free, rank.min() - 1, rank), size, anchor, seconds)
@@ -72,7 +74,9 @@ def _free_first(hand: Hand, move: str, free: Bools, rank: Floats, anchor: Floats
 def _block_as_predicted(hand: Hand, brief: Brief, seconds: float) -> None:
     if (found := brief.prediction) and (kept := hand.search.reference) is not None:
         groups = brief.lessons.grouping.of
-        _free_first(hand, "naibrec", np.isin(groups, found.chosen), -found.scores[groups], kept, seconds)
+        _free_first(
+            hand, "naibrec", np.isin(groups, found.chosen), -found.scores[groups], kept, seconds
+        )
 
 
 def _round(hand: Hand, brief: Brief, move: str) -> None:
@@ -109,7 +113,11 @@ def _improve(hand: Hand, brief: Brief, choose: Choice | str, proving: bool = Fal
             brief.sizes[move] = size * 1.25
         if action >= 0:
             gain = rote.reward(best.cost, min(search.found_since(step), best.cost))
-            rows.append(np.append(state, [action, gain, step.free if search.budget.iterations else step.seconds]))
+            rows.append(
+                np.append(
+                    state, [action, gain, step.free if search.budget.iterations else step.seconds]
+                )
+            )
 
 
 def _evenly(*allowed: str) -> Choice:
@@ -122,9 +130,13 @@ def _combined(hand: Hand, brief: Brief, learn: bool) -> None:
     if hand.first:
         search.sketch = search.problem.sketch(search.budget.share(0.3))
         _round(hand, brief, "prices")
-        for solution in () if search.sketch else brief.past[: 3 if learn else 0] or [search.reference]:
+        for solution in (
+            () if search.sketch else brief.past[: 3 if learn else 0] or [search.reference]
+        ):
             if solution is not None:
-                hand.attempt("nearest", np.zeros(len(solution), bool), solution, _step_seconds(search))
+                hand.attempt(
+                    "nearest", np.zeros(len(solution), bool), solution, _step_seconds(search)
+                )
     if hand.last:
         _relax(hand, brief, learn, 0.3 if hand.first else 1)
         if not search.best:

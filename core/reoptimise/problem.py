@@ -11,9 +11,9 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.budget import Budget
-from core.reoptimise.solvers import Answer
 from core.reoptimise.model import Model
 from core.reoptimise.records import Miss
+from core.reoptimise.solvers import Answer
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Problem(ABC):
         """Cases with the same signature can share a history."""
         return hashlib.sha256(ascii(list(self.names)).encode()).hexdigest()[:16]
 
-    def holding(self, places: Ints, value: float) -> Self:
+    def holding(self, places: Ints, value: float | Floats) -> Self:
         """Return the problem with these decisions fixed. That may leave it without a plan."""
         lower, upper, at = self.model.lower.copy(), self.model.upper.copy(), self.decisions[places]
         lower[at], upper[at] = np.maximum(lower[at], value), np.minimum(upper[at], value)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from functools import reduce
 
+from core.budget import Budget
 from core.errors import InputError, quoted
 from core.reoptimise.cases import Case
 from core.reoptimise.formats import POWER
@@ -11,6 +12,7 @@ from core.reoptimise.general.programme import Programme
 from core.reoptimise.power import differences as power
 from core.reoptimise.power.commitment import Commitment
 from core.reoptimise.power.files import read_system
+from core.reoptimise.power.sample import sample_day
 from core.reoptimise.problem import Problem
 
 
@@ -18,12 +20,20 @@ def problem_in(suffix: str, content: bytes) -> Problem:
     return Commitment(read_system(content)) if suffix == POWER else Programme(suffix, content)
 
 
+def warm_up() -> None:
+    """Load the compiled code."""
+    Commitment(sample_day().first(2)).sketch(Budget())
+
+
 def check_fit(problem: Problem, cases: Sequence[Case], what: str = "history") -> None:
     """Refuse cases whose variables are not the problem's, and say how they differ."""
     signature = problem.signature
     if not (strange := next((case for case in cases if case.signature != signature), None)):
         return
-    other, remedy = problem_in(strange.suffix, strange.source), f"Use a {what} of this model, or none."
+    other, remedy = (
+        problem_in(strange.suffix, strange.source),
+        f"Use a {what} of this model, or none.",
+    )
     if isinstance(problem, Commitment) and isinstance(other, Commitment):
         own, known = ([unit.name for unit in each.system.units] for each in (problem, other))
         hours = problem.system.hours, other.system.hours
@@ -48,7 +58,9 @@ def _difference(own: Sequence[str], known: Sequence[str], thing: str, what: str)
     )
 
 
-def between(before: Problem, after: Problem) -> tuple[list[str], Callable[[Collection[str]], Problem]]:
+def between(
+    before: Problem, after: Problem
+) -> tuple[list[str], Callable[[Collection[str]], Problem]]:
     """Name the causes that turn one problem into the other, and offer to apply any of them."""
     if isinstance(before, Commitment) and isinstance(after, Commitment):
         steps, start = power.causes(before.system, after.system), before.system

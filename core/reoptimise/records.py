@@ -10,7 +10,7 @@ Method = Literal[
 ]
 METHODS: tuple[Method, ...] = get_args(Method)
 LEARNED = ("auto", "naibrec", "suspen", "rote")
-FROM_REFERENCE = ("nearest", "random", "warm")
+FROM_REFERENCE = ("nearest", "random", "warm", "perfect")
 OPTIMAL_GAP = 1e-4
 
 

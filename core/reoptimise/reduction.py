@@ -30,7 +30,10 @@ def reduced(model: Model) -> Reduced | None:
     lower, upper = model.lower.copy(), model.upper.copy()
     floor, ceiling = model.row_lower.copy(), model.row_upper.copy()
     rows, columns, entries = model.rows, model.columns, model.entries
-    margin, height = _BROKEN * (1 + np.abs(np.nan_to_num([floor, ceiling], posinf=0, neginf=0))), len(floor)
+    margin, height = (
+        _BROKEN * (1 + np.abs(np.nan_to_num([floor, ceiling], posinf=0, neginf=0))),
+        len(floor),
+    )
     for round_ in range(_ROUNDS + 1):
         free = lower < upper
         moved = np.bincount(rows, entries * np.where(free, 0, lower)[columns], height)

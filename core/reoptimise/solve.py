@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.arrays import Floats
-from core.budget import Budget, cores
+from core.budget import Budget
 from core.reoptimise.cases import Case
 from core.reoptimise.features import Evidence
 from core.reoptimise.learning import Lessons, evidence
@@ -18,14 +18,9 @@ from core.reoptimise.naibx import Prediction
 from core.reoptimise.problem import Problem
 from core.reoptimise.records import FROM_REFERENCE, LEARNED, Miss, Outcome
 from core.reoptimise.search import Hand, Search
-from core.reoptimise.solvers import Stopped, Task, leased
+from core.reoptimise.solvers import Stopped, Task, leased, usual_threads
 
-MAX_THREADS = 4
 _POLL_SECONDS = 0.01
-
-
-def usual_threads() -> int:
-    return min(cores(), MAX_THREADS)
 
 
 @dataclass(frozen=True)
@@ -37,6 +32,15 @@ class Solved:
     case: Case | None = None
     seen: Evidence | None = None
     prediction: Prediction | None = None
+
+
+def method_for(problem: Problem, asked: str, lessons: Lessons, reference: Case | None) -> str:
+    """A method that lacks its history or its reference gives way to the best baseline."""
+    if not len(problem.decisions):
+        return "cold"
+    if asked in LEARNED:
+        return asked if (lessons.cases if asked == "auto" else lessons.labelled) else "guided"
+    return "guided" if asked in FROM_REFERENCE and not reference else asked
 
 
 def solve(
@@ -53,18 +57,12 @@ def solve(
 ) -> Solved:
     """The reference is by default the nearest past case.
 
-    A method that lacks its history or its reference gives way to `guided`, as the outcome says.
     A budget of iterations counts sub-problems, and uses one thread so that it can be repeated.
     """
     lessons = lessons or Lessons(problem)
     past = lessons.nearest(problem)
     reference = reference or next(iter(past), None)
-    if not len(problem.decisions):
-        method = "cold"
-    elif (method in LEARNED and not (lessons.labelled if method != "auto" else past)) or (
-        method in FROM_REFERENCE and not reference
-    ):
-        method = "guided"
+    method = method_for(problem, method, lessons, reference)
     count = 1 if budget.iterations else threads or usual_threads()
     brief = Brief(lessons, reference, tuple(case.solution for case in past[:20]), count, ideal)
     search = Search(problem, budget, reference.solution if reference else None)
@@ -90,7 +88,9 @@ def as_case(problem: Problem, plan: Floats, cost: float) -> Case:
     return Case("", *facts, source, problem.parameters, plan)
 
 
-def _run(search: Search, brief: Brief, method: str, seed: int, report: Callable[[Outcome], object]) -> None:
+def _run(
+    search: Search, brief: Brief, method: str, seed: int, report: Callable[[Outcome], object]
+) -> None:
     failures: list[Exception] = []
 
     def work(hand: Hand) -> None:
@@ -114,7 +114,10 @@ def _run(search: Search, brief: Brief, method: str, seed: int, report: Callable[
             while working and not (failures or search.settled() or search.budget.over()):
                 working[0].join(min(_POLL_SECONDS, search.budget.seconds_left()))
                 working = [thread for thread in working if thread.is_alive()]
-                if search.best is not shown and due < search.budget.elapsed() < search.budget.seconds - 0.3:
+                if (
+                    search.best is not shown
+                    and due < search.budget.elapsed() < search.budget.seconds - 0.3
+                ):
                     shown, began = search.best, search.budget.elapsed()
                     report(search.outcome(method))
                     due = began + max(0.5, 20 * (search.budget.elapsed() - began))

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.budget import Status
+from core.budget import Status, cores
 from core.errors import InputError
 from core.reoptimise.model import Model
 
@@ -134,6 +134,11 @@ class Lease:
 _IDLE: list[Solver] = []
 
 
+def usual_threads() -> int:
+    """One search keeps up to four solvers busy."""
+    return min(cores(), 4)
+
+
 @contextmanager
 def leased(count: int) -> Iterator[list[Lease]]:
     leases = [Lease() for _ in range(count)]
@@ -149,5 +154,3 @@ def start_solvers(count: int, wait: bool = True) -> None:
     with leased(count) as leases:
         for lease in leases if wait else ():
             lease._solver.greet()
-
-

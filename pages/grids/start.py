@@ -1,19 +1,18 @@
 """The form that starts a run on a grid. It stays on the page, so nothing entered is lost."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
 from core.text import MAX_FILE_MB
-from pages.form import contents_of, widget
+from pages.form import contents_of, widgets
 from pages.waiting import begin
 from runs.grids.inputs import generated, level_files
 from runs.grids.settings import GenerateSettings, SizesSettings, SolveSettings
 from runs.grids.sizes import SIZES, start_sizes
 from runs.grids.solving import start_solve
-from runs.job import Settings
 from runs.store import Run
 
 THIS, GENERATED, OWN, BY_SIZE = "This run", "Generate", "My files", "By size"
@@ -31,13 +30,6 @@ class Form:
     pressed: bool = False
 
 
-def _widgets(
-    model: type[Settings], names: Iterable[str], given: dict[str, Any], key: str
-) -> dict[str, Any]:
-    fields = model.model_fields
-    return {n: widget(n, fields[n], given.get(n, fields[n].default), f"{key}-{n}") for n in names}
-
-
 def form(run: Run | None) -> Form:
     key, compares = f"grid-{run.id if run else 'new'}", bool(run and run.request.job == SIZES.name)
     sources = [THIS] * bool(run and not compares) + [GENERATED, OWN, BY_SIZE]
@@ -45,7 +37,7 @@ def form(run: Run | None) -> Form:
     source = st.radio("Levels", sources, sources.index(usual), key=f"{key}-source", horizontal=True)
     if source == BY_SIZE:
         names = "domain", "search", "count", "seconds", "largest", "heuristics", "seed"
-        asked = _widgets(
+        asked = widgets(
             SizesSettings, names, run.request.settings if run and compares else {}, f"{key}-sizes"
         )
         if st.button("Compare", type="primary", width="stretch"):
@@ -55,7 +47,7 @@ def form(run: Run | None) -> Form:
         )
     drawn, uploads = {}, []
     if source == GENERATED:  # these outlive a run, so that the next seed is one click away
-        drawn = _widgets(
+        drawn = widgets(
             GenerateSettings, ("domain", "rows", "columns", "things", "seed"), SAMPLE, "grid-drawn"
         )
     else:
@@ -69,10 +61,10 @@ def form(run: Run | None) -> Form:
         )
     given, key = run.request.settings if run and source == THIS else {}, f"{key}-{source}"
     first = ["heuristic", *["levels"] * (source != GENERATED)]
-    values = _widgets(SolveSettings, first, given, key)
+    values = widgets(SolveSettings, first, given, key)
     pressed, refusal = st.button("Solve", type="primary", width="stretch"), st.container()
     with st.expander("More settings"):
-        values |= _widgets(
+        values |= widgets(
             SolveSettings, (n for n in SolveSettings.model_fields if n not in first), given, key
         )
 

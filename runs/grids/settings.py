@@ -3,7 +3,6 @@
 from typing import Literal
 
 from core.devices import Device
-from core.errors import InputError, quoted
 from core.grids.level import MAX_AGENTS, Domain
 from core.grids.records import (
     ARCHITECTURES,
@@ -15,22 +14,12 @@ from core.grids.records import (
     Method,
     Order,
 )
-from explain.wording import listed
-from runs.job import Settings, automatic, setting
+from runs.job import Settings, automatic, named, setting
 
 DomainName = Literal["sokoban", "maze", "multi-goal", "multi-agent"]
 _RIVALS = "auto,euclidean,hff,lm-cut,cnn,attention,mac"
 _SEARCH = "Greedy goes by the heuristic alone. A* adds the moves made, and weighted A* hurries."
 _NAMES = "Names with commas between them."
-
-
-def named[Name: str](text: str, known: tuple[Name, ...]) -> list[Name]:
-    names = list(dict.fromkeys(filter(None, text.lower().replace(" ", "").split(","))))
-    if strange := [name for name in names or [""] if name not in known]:
-        raise InputError(
-            f"{quoted(strange[0])} is not known. Choose from {listed(known, 20, 'or')}."
-        )
-    return [known[known.index(name)] for name in names]
 
 
 class SolveSettings(Settings):

@@ -74,7 +74,9 @@ def _written(
 def _mps(text: str) -> Written:
     from ortools.math_opt.io.python import mps_converter
 
-    if found := re.search(r"(?m)^(QUADOBJ|QMATRIX|QSECTION|QCMATRIX|SOS|INDICATORS)\b|^ +SC ", text):
+    if found := re.search(
+        r"(?m)^(QUADOBJ|QMATRIX|QSECTION|QCMATRIX|SOS|INDICATORS)\b|^ +SC ", text
+    ):
         raise InputError(f"It has {quoted(found[0])}. {_LINEAR}")
     try:
         read = mps_converter.mps_to_model_proto(text)

@@ -110,4 +110,7 @@ class Programme(Problem):
         model = self.model
         lower = np.where(model.integer, np.ceil(model.lower - 1e-9), model.lower)
         over = lower - model.upper
-        return [Miss(self.written.columns[k], "bounds", float(over[k])) for k in np.flatnonzero(over > 1e-9)]
+        return [
+            Miss(self.written.columns[k], "bounds", float(over[k]))
+            for k in np.flatnonzero(over > 1e-9)
+        ]

@@ -38,6 +38,13 @@ class Anomaly:
     demand: Shift | None = None
     wind: Shift | None = None
 
+    def __str__(self) -> str:
+        """Write it as the settings take it."""
+        shifts = {"demand": self.demand, "wind": self.wind}
+        parts = [(f"outage of {each.unit}", each.hours) for each in self.outages]
+        parts += [(f"{name} {s.percent:+g}", s.hours) for name, s in shifts.items() if s]
+        return ", ".join(f"{what}@{hours[0]}-{hours[-1]}" for what, hours in parts)
+
     def applied(self, system: System) -> System:
         units = {unit.name: unit for unit in system.units}
         for outage in self.outages:
@@ -67,28 +74,30 @@ def wind_farms(system: System) -> list[Renewable]:
     return [each for each in system.renewables if "wind" in each.name.casefold()]
 
 
+def parse_hours(text: str, system: System) -> range:
+    if not text:
+        return range(1, system.hours + 1)
+    if found := _HOURS.fullmatch(text):
+        first, last = int(found[1]), int(found[3] or (system.hours if found[2] else found[1]))
+        if 1 <= first <= last <= system.hours:
+            return range(first, last + 1)
+    raise InputError(
+        f"{quoted(text)} names no hours of this day. Write FIRST-LAST, from 1 to {system.hours}."
+    )
+
+
 def parse_anomaly(system: System, outages: str = "", demand: str = "", wind: str = "") -> Anomaly:
     """Read "A@5-12,B", "+8@17-21" and "-30". Without hours, a part holds all day."""
     names = [unit.name for unit in system.units]
 
-    def hours(text: str, whole: str) -> range:
-        if not text:
-            return range(1, system.hours + 1)
-        if found := _HOURS.fullmatch(text):
-            first, last = int(found[1]), int(found[3] or (system.hours if found[2] else found[1]))
-            if 1 <= first <= last <= system.hours:
-                return range(first, last + 1)
-        raise InputError(
-            f"{quoted(whole)} names no hours of this day. Write FIRST-LAST after the @, "
-            f"from 1 to {system.hours}."
-        )
-
     def outage(text: str) -> Outage:
-        name, _, when = text.rpartition("@") if "@" in text and text not in names else (text, "", "")
+        name, _, when = (
+            text.rpartition("@") if "@" in text and text not in names else (text, "", "")
+        )
         if (name := name.strip()) not in names:
             [close] = get_close_matches(name.upper(), names, 1, 0)
             raise InputError(f"There is no unit {quoted(name)}. The closest is {quoted(close)}.")
-        return Outage(name, hours(when, text))
+        return Outage(name, parse_hours(when, system))
 
     def shift(text: str) -> Shift | None:
         if not text.strip():
@@ -98,7 +107,7 @@ def parse_anomaly(system: System, outages: str = "", demand: str = "", wind: str
             raise InputError(f"{quoted(text)} is no percentage. Write it as +8 or -30@17-21.")
         if (percent := float(found[1].replace(",", "."))) < -100:
             raise InputError(f"{quoted(text)} takes away more than all. Write -100 or above.")
-        return Shift(percent, hours(when, text)) if percent else None
+        return Shift(percent, parse_hours(when, system)) if percent else None
 
     # A comma ends an outage, unless it stands inside a unit's name.
     parts, rest = [], outages.strip()

@@ -61,7 +61,9 @@ def _minimum_times(unit: Unit, on: list[bool]) -> list[tuple[int, str]]:
         if running and lasted < unit.up_hours and hour not in unit.outage_hours:
             faults.append((hour, f"stops after {lasted} of its minimum {unit.up_hours} hours on"))
         if not running and lasted < unit.down_hours:
-            faults.append((hour, f"starts after {lasted} of its minimum {unit.down_hours} hours off"))
+            faults.append(
+                (hour, f"starts after {lasted} of its minimum {unit.down_hours} hours off")
+            )
     return faults
 
 
@@ -82,7 +84,8 @@ def _output_limits(system: System, plan: Dispatch) -> None:
         "has a reserve below zero": -plan.reserve_mw,
         "is above its maximum": reach - most * on,
         "is above its start-up limit": (reach - at_start) * (on & ~last_on),
-        "stops from above its shut-down limit": (np.hstack([was_mw, reach[:, :-1]]) - at_stop) * stops,
+        "stops from above its shut-down limit": (np.hstack([was_mw, reach[:, :-1]]) - at_stop)
+        * stops,
         "ramps up too fast": change + plan.reserve_mw - rise,
         "ramps down too fast": (-change - fall) * ~out,
     }
@@ -113,8 +116,14 @@ def _start_costs(unit: Unit, on: list[bool]) -> float:
         if states[hour] > states[hour - 1]:
             prices = [
                 cost
-                for (lag, cost), (end, _) in zip(unit.start_costs, unit.start_costs[1:], strict=False)
-                if (hour + off_before <= end if hour < end else any(lag <= hour - s < end for s in stops))
+                for (lag, cost), (end, _) in zip(
+                    unit.start_costs, unit.start_costs[1:], strict=False
+                )
+                if (
+                    hour + off_before <= end
+                    if hour < end
+                    else any(lag <= hour - s < end for s in stops)
+                )
             ]
             total += min([unit.start_costs[-1][1], *prices])
     return total

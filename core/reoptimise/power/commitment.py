@@ -9,7 +9,6 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.budget import Budget
 from core.errors import InputError, quoted
-from core.reoptimise.solvers import Answer
 from core.reoptimise.model import Model
 from core.reoptimise.power import checker
 from core.reoptimise.power.files import write_system
@@ -18,6 +17,7 @@ from core.reoptimise.power.pricing import Market
 from core.reoptimise.power.system import BLOCK_HOURS, Dispatch, System
 from core.reoptimise.problem import Problem, Relaxation
 from core.reoptimise.records import Miss
+from core.reoptimise.solvers import Answer
 
 _MISSED = "demand", "surplus", "reserve"
 
@@ -51,7 +51,7 @@ class Commitment(Problem):
             alike[key, must[k].tobytes(), may[k].tobytes()].append(k)
         self._twins = [np.array(units) for units in alike.values() if len(units) > 1]
 
-    def holding(self, places: Ints, value: float) -> Self:
+    def holding(self, places: Ints, value: float | Floats) -> Self:
         held = super().holding(places, value)
         held._prepare()
         return held

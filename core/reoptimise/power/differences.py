@@ -31,9 +31,13 @@ def causes(before: System, after: System) -> dict[str, Cause]:
     else:
         for k in out:
             unit = after.units[k]
-            found[f"{'Outage' if unit.outage_hours else 'Return'} of {unit.name}"] = units([k], True)
+            found[f"{'Outage' if unit.outage_hours else 'Return'} of {unit.name}"] = units(
+                [k], True
+            )
     if (before.demand_mw, before.reserve_mw) != (after.demand_mw, after.reserve_mw):
-        found["Demand"] = lambda s: replace(s, demand_mw=after.demand_mw, reserve_mw=after.reserve_mw)
+        found["Demand"] = lambda s: replace(
+            s, demand_mw=after.demand_mw, reserve_mw=after.reserve_mw
+        )
     if before.renewables != after.renewables:
         found["Wind and other renewables"] = lambda s: replace(s, renewables=after.renewables)
     if other := [k for k, (a, b) in pairs if replace(a, outage_hours=b.outage_hours) != b]:

@@ -103,7 +103,9 @@ def read_system(content: bytes) -> System:
         with located(f"Generator {quoted(name)}"):
             least, most = (series(values, field) for field, values in source)
             if wrong := [k for k, low in enumerate(least) if low > most[k] + _SLACK_MW]:
-                raise InputError(f"Its minimum is above its maximum in hour {wrong[0] + 1}. Mend it.")
+                raise InputError(
+                    f"Its minimum is above its maximum in hour {wrong[0] + 1}. Mend it."
+                )
             renewables.append(Renewable(name, tuple(map(min, least, most)), most))
     demand, reserves = series(day.demand, "demand"), series(day.reserves, "reserves")
     return System(demand, reserves, tuple(units), tuple(renewables))
@@ -121,7 +123,9 @@ def _parsed(text: str) -> _Day:
         return _Day.model_validate(json.loads(text, object_pairs_hook=_once_each))
     except ValidationError as error:
         first = error.errors()[0]
-        place = " / ".join(str(each + 1 if isinstance(each, int) else each) for each in first["loc"])
+        place = " / ".join(
+            str(each + 1 if isinstance(each, int) else each) for each in first["loc"]
+        )
         cause = f"{quoted(place, 120)}: {first['msg']}" if place else "It is not a JSON object"
         raise InputError(f"{cause}. Write it as pglib-uc does.") from None
     except json.JSONDecodeError as error:

@@ -88,7 +88,9 @@ def _spell(f: Fleet, g: int, d: Desk, on: int, a: int, b: int) -> float:
     if a >= 0 and b - a < f.up[g] and b < hours and f.may_run[g, b]:
         return NEVER
     start, stop = d.lost[1, a] if a >= 0 else 0.0, d.lost[0, b]
-    return float(d.running[b] - d.running[first] + (max(start, stop) if b - a == 1 else start + stop))
+    return float(
+        d.running[b] - d.running[first] + (max(start, stop) if b - a == 1 else start + stop)
+    )
 
 
 @inner

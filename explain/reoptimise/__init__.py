@@ -1,0 +1,1 @@
+"""What changed from the reference plan, and why."""

@@ -1,0 +1,129 @@
+"""Why a unit or a variable was reopened: the step that did it, and SHAP for NaiBX's score."""
+
+import numpy as np
+
+from core.arrays import Ints
+from explain.panels import Panel
+from explain.reoptimise.records import Fate, Forecast, Solution
+from explain.reoptimise.words import MOVES, hours_text, number, share
+from explain.wording import capitalised, counted, listed
+lazy from explain.reoptimise import charts
+
+_ABOUT = (
+    "Each bar is a fact's exact SHAP value for the logarithm of NaiBX's score. A bar to the right "
+    "speaks for reopening. The group's usual score and the bars add up to its score."
+)
+
+
+def what_changed(solution: Solution, subject: str) -> str:
+    at = solution.places(subject)
+    now, then = (
+        solution.decided[at],
+        (solution.reference.solution if solution.reference else solution.decided)[at],
+    )
+    if not solution.system:
+        return (
+            f"goes from {number(then[0])} to {number(now[0])}"
+            if now != then
+            else f"stays at {number(now[0])}"
+        )
+    out = solution.system.out().ravel()[at]
+    parts = {"is out": out, "is switched on": now > then, "is switched off": (now < then) & ~out}
+    said = [
+        f"{what} in {hours_text(np.flatnonzero(when) + 1)}"
+        for what, when in parts.items()
+        if when.any()
+    ]
+    return listed(said) or (
+        f"runs in {hours_text(np.flatnonzero(now) + 1)}" if now.any() else "stays off"
+    )
+
+
+def _who_reopened(solution: Solution, at: Ints) -> str:
+    outcome, fates = solution.result.outcome, solution.fates[at]
+    if not solution.reference:
+        return "There is no reference, so nothing was kept or reopened."
+    if not fates.any():
+        return "No step that improved the plan had it free, so it is as in the reference."
+    step = outcome.steps[np.array(outcome.reopened_by)[at][fates == fates.max()].min()]
+    stayed = " It stayed as it was." * int(fates.max() == Fate.REOPENED)
+    return f"It was reopened after {step.began:.2f} s, by a step that freed {MOVES[step.move]}.{stayed}"
+
+
+def _facts(measures: list[float], power: bool, size: int) -> list[str]:
+    """Put a group's features into words, in their order, and then the cascade's two factors."""
+    apart, regret, kept, forced, pressure, family = measures
+    states = ("off", "partly on", "on") if power else ("all 0", "partly 0", "not 0")
+    push = "net demand" if power else "its cost"
+    return [
+        "The relaxation "
+        + (f"moves it by {apart:.2g}" if apart > 1e-4 else "agrees with the reference"),
+        f"A change costs {share(regret)} at its prices"
+        if regret > 1e-9
+        else "A change is free at its prices",
+        f"In the reference it is {states[(kept > 0) + (kept > 0.999)]}",
+        "Its own limits force a change" if forced else "Its own limits allow the reference",
+        f"{capitalised(push)} moved {share(abs(pressure))} {'against' if pressure > 0 else 'with'} it"
+        if abs(pressure) >= 5e-5
+        else f"{capitalised(push)} is unchanged",
+        f"The relaxation {'moves' if family > 1e-4 else 'keeps'} its other hours",
+        f"{counted(size, 'group')} should change in all",
+        "The groups chosen before it",
+    ]
+
+
+def shap_values(
+    solution: Solution, found: Forecast, at: Ints
+) -> tuple[int, float, dict[str, float]]:
+    """Return the group to explain, its usual score, and what each fact adds.
+
+    The group is the one with the highest score among those whose fate is the most telling.
+    """
+    scores, fates = np.sum(found.terms, axis=1), solution.fates[at]
+    groups = np.array(found.groups)[at][fates == fates.max()]
+    group = int(groups[scores[groups].argmax()])
+    base, *terms = found.terms[group]
+    facts = _facts(found.measures[group], bool(solution.system), len(found.chosen))
+    values = dict(zip(facts, terms, strict=True))
+    return (
+        group,
+        base,
+        {
+            fact: value
+            for fact, value in values.items()
+            if abs(value) > 1e-9 and (solution.system or "hours" not in fact)
+        },
+    )
+
+
+def why(solution: Solution, subject: str) -> Panel:
+    at, title = solution.places(subject), "Why"
+    lines = [f"{subject} {what_changed(solution, subject)}. {_who_reopened(solution, at)}"]
+    if not (found := solution.result.forecast):
+        cause = (
+            "This search made no prediction" if solution.result.history else "There is no history"
+        )
+        return Panel(title, [*lines, f"{cause}, so there are no SHAP values."])
+    group, base, values = shap_values(solution, found, at)
+    members = np.flatnonzero(np.array(found.groups) == group)
+    which = (
+        f"its {hours_text(members % solution.system.hours + 1)}"
+        if solution.system
+        else f"its group of {counted(len(members), 'variable')}"
+    )
+    of = f"{len(found.chosen):,} of {len(found.terms):,} groups"
+    lines.append(
+        f"NaiBX chose {of} to reopen, with {which} as number {found.chosen.index(group) + 1}."
+        if group in found.chosen
+        else f"NaiBX chose {of} to reopen, and {which} not among them."
+    )
+    ordered = dict(sorted(values.items(), key=lambda pair: -abs(pair[1])))
+    score = base + sum(values.values())
+    lines[-1] += f" The score is {score:.2f}, against a usual {base:.2f}."
+    return Panel(
+        title,
+        lines,
+        lambda: charts.contributions(ordered, "Towards reopening"),
+        {"Fact": list(ordered), "SHAP": [f"{value:+.2f}" for value in ordered.values()]},
+        _ABOUT,
+    )

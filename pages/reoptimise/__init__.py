@@ -1,0 +1,1 @@
+"""The page that re-optimises a recurring model."""

@@ -1,0 +1,129 @@
+"""The job that solves past cases into a history. Run again, it solves only what is missing."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path, PurePath
+
+import numpy as np
+
+from core.budget import Status
+from core.errors import InputError, located
+from core.reoptimise.cases import Case
+from core.reoptimise.formats import POWER, opened
+from core.reoptimise.history import MAX_CASES, case_files, cases_in, file_name, keep
+from core.reoptimise.power.anomalies import draw_anomaly
+from core.reoptimise.power.files import read_system, write_system
+from core.reoptimise.power.system import Dispatch
+from core.reoptimise.scores import gap
+from core.reoptimise.solvers import usual_threads
+from explain.reoptimise import words
+from explain.reoptimise.records import Built, Entry
+from explain.wording import counted
+from runs.job import Job, Sink
+from runs.reoptimise.inputs import MODEL, by_role, history_in, history_input, system_in
+from runs.reoptimise.settings import HistorySettings
+from runs.reoptimise.solving import warm
+from runs.store import Run
+lazy from core.reoptimise.batch import Wanted, solve_all
+lazy from core.reoptimise.problems import check_fit, problem_in
+
+
+def start_history(
+    files: Mapping[str, bytes], known: Mapping[str, bytes], settings: HistorySettings
+) -> Run:
+    """`known` holds solved cases to add to, beside those in the settings' folder."""
+    if not files:
+        raise InputError("There are no past cases. Give their files.")
+    if len(files) * (1 + settings.anomalies) > MAX_CASES:
+        raise InputError(f"That is over the limit of {MAX_CASES:,} cases. Ask for fewer.")
+    for name, content in files.items():
+        if not system_in(name, content, settings.hours) and settings.anomalies:
+            raise InputError(f"{name}: Anomalies are drawn for power systems only. Leave them out.")
+    title = f"History of {PurePath(next(iter(files))).name}"
+    title += f" and {counted(len(files) - 1, 'other')}" * (len(files) > 1)
+    inputs = {MODEL + name: content for name, content in files.items()} | history_input(known)
+    return HISTORY.create(title, list(files), settings, inputs)
+
+
+def folder_of(run: Run) -> Path:
+    return Path(run.request.settings["folder"] or run.folder / "history")
+
+
+def files_of(run: Run) -> dict[str, bytes]:
+    return case_files(folder) if (folder := folder_of(run)).is_dir() else {}
+
+
+def _anomalies(day: Case, settings: HistorySettings) -> list[Wanted]:
+    """The same day and seed always give the same anomalies."""
+    system = read_system(day.source)
+    energy = Dispatch.of(day.plan, system.hours).output_mw.sum(axis=1).clip(0)
+    rng = np.random.default_rng([settings.seed, *file_name(day.source).encode()])
+    drawn = [draw_anomaly(system, energy, rng) for _ in range(settings.anomalies)]
+    return [
+        Wanted(f"{day.title}, {each}", POWER, write_system(each.applied(system)), day)
+        for each in drawn
+    ]
+
+
+def _entry(title: str, found: Case | Status, sense: int, status: str) -> Entry:
+    if not isinstance(found, Case):
+        return Entry(title, found.value)
+    left = int(found.left.sum()) if found.evidence else None
+    return Entry(
+        title, status, sense * found.cost, found.bound and -gap(found.bound, found.cost), left
+    )
+
+
+def _build(run: Run, settings: HistorySettings, sink: Sink) -> Built:
+    folder, days = folder_of(run), list[Wanted]()
+    stored = cases_in(history_in(run) | files_of(run))
+    for name, content in by_role(run, MODEL).items():
+        system = system_in(name, content, settings.hours)
+        with located(name):
+            source = (POWER, write_system(system)) if system else opened(name, content)
+            days.append(Wanted(PurePath(name).name, *source))
+            if len(days) == 1:
+                check_fit(first := problem_in(*source), stored)
+    keep(folder, cases_in(history_in(run)))
+    cases = {file_name(case.source): case for case in stored}
+    built = Built(len(days) * (1 + settings.anomalies), len(cases), [])
+
+    def work_off(wanted: list[Wanted]) -> None:
+        nonlocal built
+        fresh = {file_name(each.source): each for each in wanted}
+        fresh = {name: each for name, each in fresh.items() if name not in cases}
+        with ThreadPoolExecutor(1) as executor:
+            budget, known = lambda: settings.budget(sink), list(cases.values())
+            solved = solve_all(
+                list(fresh.values()), known, budget, executor, 1, settings.seed, usual_threads()
+            )
+            for each in wanted:
+                name, status = file_name(each.source), "solved before"
+                found: Case | Status = cases.get(name, Status.UNKNOWN)
+                if fresh.pop(name, None):
+                    (_, found), status = next(solved), "solved"
+                    if isinstance(found, Case):
+                        keep(folder, [found])
+                        cases[name] = found
+                entry = _entry(each.title, found, first.sense, status)
+                built = replace(built, kept=len(cases), entries=[*built.entries, entry])
+                sink.going_on(built)
+
+    work_off(days)
+    for day in days if settings.anomalies else ():
+        if solved_day := cases.get(file_name(day.source)):
+            work_off(_anomalies(solved_day, settings))
+    return built
+
+
+HISTORY = Job(
+    "reoptimise.history",
+    HistorySettings,
+    Built,
+    _build,
+    lambda _, built: words.built(built),
+    warm,
+    usual_threads,
+    eager=False,
+)

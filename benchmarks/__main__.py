@@ -13,6 +13,7 @@ from benchmarks import (
     flight_waits,
     grids,
     grids_learned,
+    reoptimise,
     scheduling_execution,
     scheduling_network,
     scheduling_quality,
@@ -28,7 +29,7 @@ BENCHMARKS |= scheduling_network.BENCHMARKS | scheduling_execution.BENCHMARKS
 BENCHMARKS |= flight.BENCHMARKS | flight_enroute.BENCHMARKS | flight_waits.BENCHMARKS
 BENCHMARKS |= airport.BENCHMARKS | airport_waits.BENCHMARKS
 BENCHMARKS |= trajectories.BENCHMARKS | trajectories_waits.BENCHMARKS
-BENCHMARKS |= grids.BENCHMARKS | grids_learned.BENCHMARKS
+BENCHMARKS |= grids.BENCHMARKS | grids_learned.BENCHMARKS | reoptimise.BENCHMARKS
 
 
 def main(

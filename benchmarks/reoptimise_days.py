@@ -46,15 +46,14 @@ def rts_day(data: Path, day: date, hours: int = 24, wind: str = "DAY_AHEAD") -> 
 
 
 def rts_anomaly(data: Path, day: date, kind: str) -> System:
-    """The wind error is the day's real one. Which unit trips is drawn by its energy in merit order."""
+    """The wind error is the day's real one. A unit trips by its energy in merit order."""
     if kind == "wind":
         return rts_day(data, day, wind="REAL_TIME")
     system = rts_day(data, day)
     net = np.array(system.demand_mw) - system.renewable_range()[1]
     energy, below = np.zeros(len(system.units)), 0.0
-    for k, unit in sorted(
-        enumerate(system.units), key=lambda u: u[1].curve[-1][1] / u[1].maximum_mw
-    ):
+    prices = [unit.curve[-1][1] / unit.maximum_mw for unit in system.units]
+    for k, unit in sorted(enumerate(system.units), key=lambda pair: prices[pair[0]]):
         energy[k] = np.clip(net - below, 0, unit.maximum_mw).sum()
         below += unit.maximum_mw
     rng = np.random.default_rng([day.toordinal(), len(kind), ord(kind[0])])

@@ -82,12 +82,12 @@ def solve(
 @with_options(HistorySettings)
 def build_history(
     settings: HistorySettings,
-    folder: Annotated[Path, typer.Argument(help="For the solved cases.")],
+    folder: Annotated[str, typer.Argument(help="For the solved cases.")],
     files: Annotated[list[Path], typer.Argument(help=f"Past cases, or folders of them. {_KINDS}")],
     as_json: Json = False,
 ) -> None:
     """Solve past cases into a history. Run again, it solves only what is missing."""
-    if folder.is_file():
+    if Path(folder).is_file():
         raise InputError(f"{folder}: This is a file. Name the history's folder first.")
     found = [
         each
@@ -95,7 +95,7 @@ def build_history(
         for each in (sorted(path.iterdir()) if path.is_dir() else [path])
         if each == path or (suffix_of(each.name) in SUFFIXES and not each.name.startswith("."))
     ]
-    settings = settings.model_copy(update={"folder": str(folder.absolute())})
+    settings = settings.model_copy(update={"folder": str(Path(folder).absolute())})
     run = building.start_history(read_files(*found), {}, settings)
     shown = reports.HISTORY_DOWNLOADS, reports.history_json, reports.history_panels
     deliver(run, *shown, None, False, as_json, f"Use it with --history {folder}")

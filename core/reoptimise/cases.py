@@ -44,8 +44,8 @@ class Case:
     @property
     def left(self) -> Floats:
         """The labels, by decision: 1 where the solution left the reference."""
-        return 1.0 * (
-            self.solution != (self.evidence.reference if self.evidence else self.solution)
+        return np.asarray(
+            1.0 * (self.solution != (self.evidence.reference if self.evidence else self.solution))
         )
 
 

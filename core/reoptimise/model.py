@@ -1,12 +1,10 @@
-"""A mixed-integer programme as arrays, and the smaller one that is left when decisions are blocked."""
+"""A mixed-integer programme as arrays."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-
-TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -30,10 +28,6 @@ class Model:
     def objective(self, values: Floats) -> float:
         return float((self.cost * values).sum()) + self.offset
 
-    def by_row(self, terms: Floats) -> Floats:
-        """Add up one number for each entry, row by row."""
-        return np.bincount(self.rows, terms, len(self.row_lower)).astype(float)
-
     def relaxed(self) -> "Model":
         return replace(self, integer=np.zeros_like(self.integer))
 
@@ -42,13 +36,3 @@ class Model:
         lower, upper = self.lower.copy(), self.upper.copy()
         lower[columns] = upper[columns] = np.clip(values, lower[columns], upper[columns])
         return replace(self, lower=lower, upper=upper)
-
-    def with_row(self, columns: Ints, entries: Floats, lower: float, upper: float) -> "Model":
-        return replace(
-            self,
-            row_lower=np.append(self.row_lower, lower),
-            row_upper=np.append(self.row_upper, upper),
-            rows=np.append(self.rows, np.full(len(columns), len(self.row_lower))),
-            columns=np.append(self.columns, columns),
-            entries=np.append(self.entries, entries),
-        )

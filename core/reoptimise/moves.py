@@ -1,4 +1,4 @@
-"""Ways to choose what to unblock around a plan. Each ranks the decisions, and the lowest go free."""
+"""Ways to choose what to unblock. Each ranks the decisions, and the lowest go free."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class View:
         return np.log(regret + _FREE)
 
     def noise(self, sets: Ints) -> Floats:
-        return -self.rng.gumbel(size=sets.max() + 1)[sets]
+        return -self.rng.gumbel(size=int(sets.max()) + 1)[sets]
 
 
 def cheap(view: View) -> Floats:
@@ -45,7 +45,7 @@ def cheap(view: View) -> Floats:
 def near(view: View) -> Floats:
     """Cheap decisions around one of them: in a power system, a window of hours."""
     beyond = np.maximum(view.problem.around(int(cheap(view).argmin())) - 1, 0)
-    return view.dearness() + 0.4 * view.noise(view.grouping.of) + 4 * beyond
+    return np.asarray(view.dearness() + 0.4 * view.noise(view.grouping.of) + 4 * beyond)
 
 
 def family(view: View) -> Floats:
@@ -60,7 +60,7 @@ def past(view: View) -> Floats:
     if not view.past:
         return cheap(view)
     other = view.past[min(int(view.rng.geometric(0.3)), len(view.past)) - 1]
-    return cheap(view) + 3 * (other == view.decided)
+    return np.asarray(cheap(view) + 3 * (other == view.decided))
 
 
 def predicted(view: View) -> Floats:

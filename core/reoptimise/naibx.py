@@ -45,7 +45,7 @@ class NaiBX:
     def update(self, features: Ints, overall: Floats, target: Bools) -> None:
         self._seen[0][*self._cells, features] += 1
         self._seen[1][*self._cells, features] += target[:, None]
-        self._moments[:, _size_class(target.sum())] += overall ** np.arange(3)[:, None]
+        self._moments[:, int(_size_class(int(target.sum())))] += overall ** np.arange(3)[:, None]
         self._targets.append(target)
 
     def _size(self, overall: Floats, sizes: Ints) -> int:

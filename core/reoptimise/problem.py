@@ -101,7 +101,7 @@ class Problem(ABC):
     def clashes(self) -> list[Miss]:
         """List the variables whose bounds leave them no value."""
         at = np.flatnonzero((over := self.model.lower - self.model.upper)[self.decisions] > 0)
-        return [Miss(self.names[k], "bounds", float(over[self.decisions[k]])) for k in at]
+        return [Miss(self.names[int(k)], "bounds", float(over[self.decisions[k]])) for k in at]
 
     def families(self, groups: Ints) -> Ints:
         """Number the sets of groups that belong together."""

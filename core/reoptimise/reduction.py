@@ -68,7 +68,10 @@ def reduced(model: Model) -> Reduced | None:
         rows, columns, entries = rows[live], columns[live], entries[live]
     kept, settled = np.flatnonzero(free), np.where(free, 0, lower)
     small = Model(
-        *(each[kept] for each in (model.cost, lower, upper, model.integer)),
+        model.cost[kept],
+        lower[kept],
+        upper[kept],
+        model.integer[kept],
         floor[needed],
         ceiling[needed],
         (np.cumsum(needed) - 1)[rows],

@@ -18,6 +18,8 @@ from core.budget import Status, cores
 from core.errors import InputError
 from core.reoptimise.model import Model
 
+_SERVE = "from core.reoptimise.highs import serve; serve()"
+
 
 def _empty() -> Floats:
     return np.zeros(0)
@@ -56,7 +58,7 @@ class Stopped(Exception):
 class Solver:
     def __init__(self) -> None:
         root = str(Path(__file__).parents[2])
-        code = f"import sys; sys.path.insert(0, {root!a}); import core.reoptimise.highs as m; m.serve()"
+        code = f"import sys; sys.path.insert(0, {root!a}); {_SERVE}"
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", code],
             stdin=subprocess.PIPE,

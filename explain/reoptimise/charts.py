@@ -87,7 +87,7 @@ def mapped(solution: Solution) -> Ints:
     )
     rank = 2 * (fates.max(axis=1) + 3 * solution.system.out().any(axis=1)) + on.any(axis=1)
     order = np.argsort(-rank, kind="stable")[:MAX_UNITS]
-    return np.sort(order[rank[order] > 0])
+    return np.asarray(np.sort(order[rank[order] > 0]))
 
 
 def decisions(solution: Solution, selected: str | None = None) -> go.Figure:
@@ -125,7 +125,9 @@ def decisions(solution: Solution, selected: str | None = None) -> go.Figure:
             }
             | {"unselected": {"marker": {"opacity": 1}}}
         )
-    own = np.flatnonzero(shown[owner] == solution.subjects.index(selected)) if selected else ()
+    own = (
+        np.flatnonzero(shown[owner] == solution.subjects.index(selected)) if selected else owner[:0]
+    )
     frames = [
         {
             "type": "rect",

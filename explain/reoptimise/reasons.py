@@ -47,13 +47,15 @@ def _who_reopened(solution: Solution, at: Ints) -> str:
         return "No step that improved the plan had it free, so it is as in the reference."
     step = outcome.steps[np.array(outcome.reopened_by)[at][fates == fates.max()].min()]
     stayed = " It stayed as it was." * int(fates.max() == Fate.REOPENED)
-    return f"It was reopened after {step.began:.2f} s, by a step that freed {MOVES[step.move]}.{stayed}"
+    freed = MOVES[step.move]
+    return f"It was reopened after {step.began:.2f} s, by a step that freed {freed}.{stayed}"
 
 
 def _facts(measures: list[float], power: bool, size: int) -> list[str]:
     """Put a group's features into words, in their order, and then the cascade's two factors."""
     apart, regret, kept, forced, pressure, family = measures
     states = ("off", "partly on", "on") if power else ("all 0", "partly 0", "not 0")
+    side = "against" if pressure > 0 else "with"
     push = "net demand" if power else "its cost"
     return [
         "The relaxation "
@@ -63,7 +65,7 @@ def _facts(measures: list[float], power: bool, size: int) -> list[str]:
         else "A change is free at its prices",
         f"In the reference it is {states[(kept > 0) + (kept > 0.999)]}",
         "Its own limits force a change" if forced else "Its own limits allow the reference",
-        f"{capitalised(push)} moved {share(abs(pressure))} {'against' if pressure > 0 else 'with'} it"
+        f"{capitalised(push)} moved {share(abs(pressure))} {side} it"
         if abs(pressure) >= 5e-5
         else f"{capitalised(push)} is unchanged",
         f"The relaxation {'moves' if family > 1e-4 else 'keeps'} its other hours",

@@ -67,13 +67,8 @@ def steps(solution: Solution) -> Panel:
 
 
 def race(found: Race, sense: int) -> Panel:
-    title, note = (
-        "Cost against time",
-        [
-            f"Left out for want of a history or a reference: {listed([METHODS[m] for m in found.left_out], 10)}."
-        ]
-        * bool(found.left_out),
-    )
+    title, lacking = "Cost against time", listed([METHODS[m] for m in found.left_out], 10)
+    note = [f"Left out for want of a history or a reference: {lacking}."] * bool(lacking)
     if (best := found.best) is None:
         return Panel(title, ["No method found a plan.", *note])
     area = {r.method: primal_integral(r.trace, best, found.seconds) for r in found.racers}
@@ -174,7 +169,7 @@ def accounts(solution: Solution) -> Panel:
         "Starts": [number(change[at, 0].sum().round(2), True) for _, at in rows],
         "Running": [number(change[at, 1].sum().round(2), True) for _, at in rows],
     }
-    line = f"The cost of starts changes by {number(starts, True)}, and of running by {number(running, True)}."
+    line = f"Starts change the cost by {number(starts, True)}, running by {number(running, True)}."
     return Panel("The difference by unit", [line], table=table)
 
 
@@ -195,7 +190,8 @@ def what_if(solution: Solution, found: WhatIf) -> Panel:
             title, [f"{keeping} gave no plan in the time. One may exist: allow more seconds."]
         )
     verb = "costs" if solution.system else "gives an objective of"
-    line = f"{keeping} {verb} {words.more_or_less(sense * (outcome.cost - own.cost), own.cost)} this plan."
+    change = words.more_or_less(sense * (outcome.cost - own.cost), own.cost)
+    line = f"{keeping} {verb} {change} this plan."
     if outcome.cost < own.cost - 1e-9 * abs(own.cost):
         line += " That is better: the run's own search had not found this plan."
     elif outcome.bound is not None and outcome.bound > own.cost:

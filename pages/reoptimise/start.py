@@ -121,7 +121,7 @@ def _shift(label: str, shift: Shift | None, system: System, key: str) -> str:
         f"{label}, %", -100.0, 1000.0, shift.percent if shift else 0.0, 1.0, "%g", key
     )
     return (
-        f"{percent:+g}{_span('In hours', shift and shift.hours, system, f'{key}-hours')}"
+        f"{percent:+g}{_span('In hours', shift.hours if shift else None, system, f'{key}-hours')}"
         if percent
         else ""
     )

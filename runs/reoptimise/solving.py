@@ -169,7 +169,7 @@ def _solution(run: Run, version: int) -> Solution:
     if result.variables:
         return Solution(result, reference=reference)
     system = read_system((run.folder / SOLVED).read_bytes())
-    return Solution(result, system, reference, reference and read_system(reference.source))
+    return Solution(result, system, reference, read_system(reference.source) if reference else None)
 
 
 def planned(run: Run) -> Solution:

@@ -68,13 +68,15 @@ def _minimum_times(unit: Unit, on: list[bool]) -> list[tuple[int, str]]:
 
 
 def _output_limits(system: System, plan: Dispatch) -> None:
-    least, most, rise, fall, at_start, at_stop, was_on, was_mw = np.array(
+    least, most, rise, fall, at_start, at_stop = np.array(
         [
-            [u.minimum_mw, u.maximum_mw, u.ramp_up_mw, u.ramp_down_mw, u.start_mw, u.stop_mw]
-            + [u.on_before, u.mw_before * u.on_before]
+            (u.minimum_mw, u.maximum_mw, u.ramp_up_mw, u.ramp_down_mw, u.start_mw, u.stop_mw)
             for u in system.units
         ]
     ).T[..., None]
+    was_on, was_mw = np.array([(u.on_before, u.mw_before * u.on_before) for u in system.units]).T[
+        ..., None
+    ]
     on, mw, reach, out = plan.on, plan.output_mw, plan.output_mw + plan.reserve_mw, system.out()
     last_on, last_mw = np.hstack([was_on > 0, on[:, :-1]]), np.hstack([was_mw, mw[:, :-1]])
     change = (mw - least * on) - (last_mw - least * last_on)

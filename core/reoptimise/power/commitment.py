@@ -81,7 +81,9 @@ class Commitment(Problem):
         return self._priced(share, prices, 0.05)
 
     def groups(self, past: Floats) -> Ints:
-        return self._unit * -(-self.system.hours // BLOCK_HOURS) + self._hour // BLOCK_HOURS
+        return np.asarray(
+            self._unit * -(-self.system.hours // BLOCK_HOURS) + self._hour // BLOCK_HOURS
+        )
 
     def families(self, groups: Ints) -> Ints:
         return self._unit

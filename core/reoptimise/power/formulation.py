@@ -82,7 +82,7 @@ class Formulation:
         below = (np.cumsum(width, axis=0) - width) * of_output
 
         def lost(most: Floats) -> Floats:
-            return width - np.clip(most - below, 0, width)
+            return np.asarray(width - np.clip(most - below, 0, width))
 
         start, stop = lost(can.at_start), lost(at_stop)
         if stop_first:
@@ -147,7 +147,7 @@ class Formulation:
     def columns_of(self, unit: int) -> Ints:
         families = self.on, self._start, self._stop, self._piece, self._warm, self._reach
         found = np.concatenate([family[..., unit, :].ravel() for family in families])
-        return found[found != ABSENT]
+        return np.asarray(found[found != ABSENT])
 
     def dispatch(self, values: Floats) -> Dispatch:
         padded, on = np.append(values, 0), values[self.on] > 0.5

@@ -4,6 +4,8 @@ This is a Lagrangian relaxation of demand and reserve, solved by the volume algo
 tenth of the LP relaxation's time or less. It guides the search, and no bound is taken from it.
 """
 
+from typing import Any
+
 import numpy as np
 
 from core.arrays import Floats
@@ -31,7 +33,7 @@ class Market:
         # Until it has ramped down from where it was, a unit cannot stop.
         stuck = (can.before - can.hour * can.fall > can.at_stop + 1e-9) | ~can.may_stop
         stuck = can.was_on & np.logical_and.accumulate(stuck & ~can.trips, axis=1)
-        fields = (
+        fields: tuple[Any, ...] = (
             can.least[:, 0],
             can.idle_cost[:, 0],
             can.width[..., 0].T,
@@ -46,7 +48,7 @@ class Market:
             np.maximum(must_run, stuck * may_run),
             may_run,
         )
-        self._fleet = spells.Fleet(*map(np.ascontiguousarray, fields))
+        self._fleet = spells.Fleet._make(map(np.ascontiguousarray, fields))
         self._desk, self._free = spells.desk(system.hours), system.renewable_range()
         self._needs = np.cumsum([system.demand_mw, system.reserve_mw], axis=0, dtype=float)
 
@@ -54,7 +56,7 @@ class Market:
         """Return what it costs each unit at these prices to be on in an hour rather than off."""
         found = np.zeros((2, *self._fleet.may_run.shape))
         spells.best_days(self._fleet, np.ascontiguousarray(prices), self._desk, found)
-        return found[1] - found[0]
+        return np.asarray(found[1] - found[0])
 
     def _merit_prices(self) -> Floats:
         fleet = self._fleet
@@ -70,7 +72,7 @@ class Market:
         filling = np.clip(np.where(prices[1] > 0, short.mean(axis=0), short[0]), least, most)
         short -= np.where(worth > 0, most, np.where(worth < 0, least, filling))
         short[1] *= (prices[1] > 0) | (short[1] > 0)
-        return short
+        return np.asarray(short)
 
     def settle(self, budget: Budget) -> tuple[Floats, Floats]:
         """Return the prices, and for what share of the last rounds each unit ran in each hour."""
@@ -82,7 +84,7 @@ class Market:
             return cost + float((prices * (self._needs - free)).sum())
 
         best = value(prices := self._merit_prices())
-        share, usual, step = running.copy(), supply.copy(), 0.05 * max(prices.max(), 1e-6)
+        share, usual, step = running.copy(), supply.copy(), 0.05 * max(float(prices.max()), 1e-6)
         for k in range(_ROUNDS):
             if budget.over():
                 break

@@ -13,6 +13,8 @@ from cli.terminal import Json, RunId, say, show_json, show_panels
 from core.errors import InputError
 from core.reoptimise.formats import SUFFIXES, suffix_of
 from core.reoptimise.history import case_files, keep, zipped
+from core.reoptimise.power.files import write_system
+from core.reoptimise.power.sample import sample_day
 from core.text import read_file
 from explain.reoptimise.reasons import why
 from runs.job import Job, Settings
@@ -149,17 +151,18 @@ commands.command("compare")(
 @commands.command("sample")
 def write_sample(
     folder: Annotated[Path, typer.Argument(help="For the day and its history.")] = Path(),
+    days: Annotated[
+        int, typer.Option(min=0, max=1000, help="Also write other days, unsolved.")
+    ] = 0,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a generated day of a power system, and its solved history as a zip file."""
     given = sample()
-    save(
-        {
-            folder / given.name: given.content,
-            folder / "generated-history.zip": zipped(given.history),
-        },
-        overwrite,
-    )
+    files = {given.name: given.content, "generated-history.zip": zipped(given.history)}
+    files |= {
+        f"past/generated-past-{k:02}.json": write_system(sample_day(k)) for k in range(1, days + 1)
+    }
+    save({folder / name: content for name, content in files.items()}, overwrite)
 
 
 @commands.command()

@@ -56,3 +56,8 @@ def track_data():
 @pytest.fixture(scope="session")
 def grid_data():
     return _shared("grids")
+
+
+@pytest.fixture(scope="session")
+def model_data():
+    return _shared("reoptimise")

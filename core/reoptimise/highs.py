@@ -38,7 +38,6 @@ def _run(task: Task, send: Callable[[object], None]) -> Answer:
     options |= {"time_limit": float(task.seconds), "random_seed": task.seed % 2**31}
     if task.light:
         options |= _LIGHT if whole else {"presolve": "off"}
-    options |= eval(os.environ.get("XO", "{}")) if task.light and whole else {}
     if task.nodes:
         options["mip_max_nodes"] = task.nodes
     highs.resetGlobalScheduler(True)
@@ -64,7 +63,13 @@ def _run(task: Task, send: Callable[[object], None]) -> Answer:
             proven[0] = bound
             send(Answer(Status.UNKNOWN, bound=bound, final=False))
 
+    def impatient(event: Any) -> None:
+        if event.data_out.running_time > task.enough and event.data_out.mip_primal_bound < np.inf:
+            event.interrupt()
+
     highs.cbMipImprovingSolution.subscribe(improved)
+    if task.enough < task.seconds:
+        highs.cbMipInterrupt.subscribe(impatient)
     # While HiGHS completes a partial start, its bounds are those of a sub-problem.
     if not task.light and (not task.start or len(task.start[0]) == len(model.cost)):
         highs.cbMipInterrupt.subscribe(bounded)

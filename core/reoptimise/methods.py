@@ -11,6 +11,7 @@ from core.reoptimise import moves, rote
 from core.reoptimise.cases import Case
 from core.reoptimise.features import Evidence
 from core.reoptimise.learning import Lessons, evidence
+from core.reoptimise.mending import Mender
 from core.reoptimise.naibx import Prediction
 from core.reoptimise.search import Hand, Search, lowest
 
@@ -86,7 +87,9 @@ def _round(hand: Hand, brief: Brief, move: str) -> None:
         anchor = relaxation.values.round()
         regret = relaxation.regret(anchor)
         size = max(int((search.open & (regret == 0)).sum()), min(_FIRST_SIZE, len(regret) // 8))
-        hand.repair(move, regret, size, anchor, 2 * _step_seconds(search))
+        hand.repair(
+            move, regret, size, anchor, 2 * _step_seconds(search), 99 if search.sketch else 2
+        )
 
 
 def _improve(hand: Hand, brief: Brief, choose: Choice | str, proving: bool = False) -> None:
@@ -95,7 +98,11 @@ def _improve(hand: Hand, brief: Brief, choose: Choice | str, proving: bool = Fal
     brief.episodes.append(rows)
     while (best := search.best) and (decided := search.decided) is not None:
         seconds = _step_seconds(search)
-        if proving and search.stalled > _PATIENCE and search.budget.seconds_left() > 12 * seconds:
+        if (
+            proving
+            and search.stalled > _PATIENCE
+            and search.budget.seconds_left() > 12 * search.lp_seconds
+        ):
             hand.solve_whole()
         state, action = rote.state(search.stalled, search.gap(), len(rows), timed_out), -1
         if isinstance(choose, str):
@@ -107,10 +114,7 @@ def _improve(hand: Hand, brief: Brief, choose: Choice | str, proving: bool = Fal
         rank = moves.MOVES[move](brief.view(hand, decided))
         step = hand.attempt(move, lowest(rank, round(size * scale), search.open), decided, seconds)
         timed_out = step.status is not Status.OPTIMAL
-        if timed_out:
-            brief.sizes[move] = max(size * (0.75 if scale == 1 else 0.95), 4)
-        elif search.budget.iterations or step.seconds < seconds / 2:
-            brief.sizes[move] = size * 1.25
+        brief.sizes[move] = hand.resized(size, step, seconds, scale)
         if action >= 0:
             gain = rote.reward(best.cost, min(search.found_since(step), best.cost))
             rows.append(
@@ -118,6 +122,18 @@ def _improve(hand: Hand, brief: Brief, choose: Choice | str, proving: bool = Fal
                     state, [action, gain, step.free if search.budget.iterations else step.seconds]
                 )
             )
+
+
+def _insist(hand: Hand, brief: Brief) -> None:
+    """Until there is a plan, mend broken rows one neighbourhood at a time, and try the whole."""
+    search, seconds = hand.search, 2 * _step_seconds(hand.search)
+    mender = None if search.best else Mender.of(hand, brief.lessons.grouping)
+    while not search.best:
+        if mender:
+            mender.work(4 * _PATIENCE, 0.6 * _step_seconds(search))
+        if not search.best and (hand.last or not mender):
+            hand.solve_whole(seconds)
+            seconds *= 2
 
 
 def _evenly(*allowed: str) -> Choice:
@@ -143,8 +159,7 @@ def _combined(hand: Hand, brief: Brief, learn: bool) -> None:
             _round(hand, brief, "rounding")
         elif learn and search.sketch is None:
             _block_as_predicted(hand, brief, _step_seconds(search))
-    while not search.best:
-        hand.solve_whole(2 * _step_seconds(search))
+    _insist(hand, brief)
     choose = brief.lessons.policy.chances if learn else _evenly("cheap", "near", "family")
     _improve(hand, brief, choose, proving=hand.last and not hand.first)
 

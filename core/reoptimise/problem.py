@@ -107,6 +107,10 @@ class Problem(ABC):
         """Number the sets of groups that belong together."""
         return groups
 
+    def softened(self) -> Self | None:
+        """Return the elastic model as a problem, if a first plan may be hard to find."""
+        return None
+
     def sketch(self, budget: Budget) -> Relaxation | None:
         """Relax the problem in some way that is quicker than the LP, if there is one."""
         return None

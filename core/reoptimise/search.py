@@ -39,6 +39,7 @@ class Search:
     lp: Relaxation | None = None
     sketch: Relaxation | None = None
     steps: list[Step] = field(default_factory=list)
+    lp_seconds: float = 0.0
     attempts: int = 0
     stalled: int = 0  # sub-problems since the plan last improved
     over: threading.Event = field(default_factory=threading.Event)
@@ -134,7 +135,9 @@ class Hand:
     def relax(self, seconds: float = np.inf) -> Relaxation | None:
         """Solve the LP relaxation, whose value bounds the whole problem."""
         search, problem = self.search, self.search.problem
+        began = search.budget.elapsed()
         answer = self.solver.solve(self._task(problem.model.relaxed(), seconds, light=True))
+        search.lp_seconds = search.budget.elapsed() - began
         search.prove(answer)
         if answer.status is Status.OPTIMAL:
             if search.reference is not None:
@@ -142,14 +145,23 @@ class Hand:
             search.lp = problem.relaxation(answer)
         return search.lp
 
-    def attempt(self, move: str, free: Bools, anchor: Floats, seconds: float = np.inf) -> Step:
-        """Solve with all but the free decisions blocked at the anchor."""
+    def attempt(
+        self, move: str, free: Bools, anchor: Floats, seconds: float = np.inf, patient: bool = False
+    ) -> Step:
+        """Solve with all but the free decisions blocked at the anchor.
+
+        A `patient` attempt overruns its seconds, up to six times, while it has no solution.
+        """
         search, problem = self.search, self.search.problem
         if (free | ~search.open).all():
             return self.solve_whole(seconds)
         task = self._task(problem.model, seconds, light=True)
         step = Step(move, search.budget.elapsed(), 0, int(free.sum()), Status.FEASIBLE)
         anchor = np.clip(anchor, search.lower, search.upper)
+        if patient and not search.budget.iterations:
+            task = replace(
+                task, seconds=min(6 * seconds, search.budget.seconds_left()), enough=seconds
+            )
         if not (part := reduced(problem.model.blocked(problem.decisions[~free], anchor[~free]))):
             return self._logged(step, Status.INFEASIBLE)
         if not len(part.kept):
@@ -192,15 +204,25 @@ class Hand:
             search.stalled += 1
         return step
 
+    def resized(self, size: float, step: Step, seconds: float, scale: int = 1) -> float:
+        """Keep a move's size at what HiGHS can finish in the time."""
+        if step.status is not Status.OPTIMAL:
+            return max(size * (0.75 if scale == 1 else 0.95), 4)
+        used = 0.3 if self.search.budget.iterations else step.seconds / seconds
+        return size * (1.4 if used < 0.15 else 1.2 if used < 0.5 else 1)
+
     def await_plan(self) -> None:
         while not self.search.best:
             if self.search.over.wait(0.005):
                 raise Stopped
 
-    def repair(self, move: str, rank: Floats, size: int, anchor: Floats, seconds: float) -> None:
+    def repair(
+        self, move: str, rank: Floats, size: int, anchor: Floats, seconds: float, tries: int = 99
+    ) -> None:
         """Free the `size` decisions of lowest rank, and twice as many each time that fails."""
-        while True:
-            step = self.attempt(move, lowest(rank, size, self.search.open), anchor, seconds)
+        for _ in range(tries):
+            free = lowest(rank, size, self.search.open)
+            step = self.attempt(move, free, anchor, seconds, patient=bool(self.search.sketch))
             if self.search.best:
                 return
             size = max(2 * size, 8) if step.status is Status.INFEASIBLE else size + size // 4 + 1

@@ -36,6 +36,7 @@ class Task:
     nodes: int | None = None
     threads: int = 1
     seed: int = 0
+    enough: float = np.inf  # seconds after which any solution will do
 
 
 @dataclass(frozen=True)

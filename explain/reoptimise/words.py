@@ -36,6 +36,7 @@ MOVES = {
     "family": "whole families of decisions",
     "past": "what a similar past case decided otherwise",
     "nearest": "only what a past case's plan needed to fit",
+    "mending": "decisions in broken rows, until none was broken",
     "random": "groups at random",
     "whole": "everything",
 }

@@ -8,9 +8,10 @@ from pathlib import Path
 from core.errors import InputError, located
 from core.reoptimise.cases import Case, read_case
 from core.reoptimise.formats import POWER, opened
-from core.reoptimise.history import case_files, cases_in, unzipped, zipped
+from core.reoptimise.history import case_files, unzipped, zipped
 from core.reoptimise.power.anomalies import parse_anomaly
-from core.reoptimise.power.files import read_system
+from core.reoptimise.power.files import read_system, write_system
+from core.reoptimise.power.sample import sample_day
 from core.reoptimise.power.system import System
 from runs.reoptimise.settings import SolveSettings
 from runs.store import Run
@@ -59,8 +60,7 @@ def history_in(run: Run) -> dict[str, bytes]:
 @cache
 def sample() -> Given:
     """The sample's day is in its history, with its plan. None of its anomalies is."""
-    files = case_files(SAMPLE_HISTORY)
-    return Given(SAMPLE, next(c.source for c in cases_in(files) if c.title == SAMPLE), files)
+    return Given(SAMPLE, write_system(sample_day()), case_files(SAMPLE_HISTORY))
 
 
 @lru_cache(maxsize=4)

@@ -29,6 +29,21 @@ class Neighbourhood:
         return values
 
 
+def choices(model: Model, decisions: Ints, groups: Ints) -> Ints:
+    """Put together the options of one choice: integer variables whose sum must be 1.
+
+    Other decisions stay in their groups.
+    """
+    odd = np.bincount(
+        model.rows, ~model.integer[model.columns] | (model.entries != 1), len(model.row_lower)
+    )
+    picks = ((odd == 0) & (model.row_lower == 1) & (model.row_upper == 1))[model.rows]
+    found = np.full(len(model.cost), -1)
+    found[model.columns[picks]] = model.rows[picks]
+    numbers = np.where(found[decisions] < 0, -1 - groups, found[decisions])
+    return np.asarray(np.unique(numbers, return_inverse=True)[1])
+
+
 def clusters(near: Neighbourhood, width: int, decisions: Ints, past: Floats) -> Ints:
     """Return the groups. With few decisions, each is its own."""
     if len(decisions) <= MAX_GROUPS:

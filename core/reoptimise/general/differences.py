@@ -17,19 +17,22 @@ def _parts(before: Programme, after: Programme) -> dict[str, dict[str, Any]]:
     source = after.order[np.argsort(before.order)]
     fields = vars(after.model) | {"columns": np.argsort(source)[after.model.columns]}
     fields |= {name: fields[name][source] for name in ("cost", "lower", "upper")}
-    causes = {"Costs": ("cost", "offset"), "Bounds": ("lower", "upper")}
+    by_row = np.lexsort((fields["columns"], fields["rows"]))
+    fields |= {name: fields[name][by_row] for name in _MATRIX}
+    causes: dict[str, tuple[str, ...]] = {"Costs": ("cost", "offset"), "Bounds": ("lower", "upper")}
     if before.written.rows == after.written.rows:
-        causes |= {"Right-hand sides": _LIMITS, "Coefficients": _MATRIX}  # type: ignore[dict-item]
+        causes |= {"Right-hand sides": _LIMITS, "Coefficients": _MATRIX}
     else:
-        causes["Constraints"] = (*_LIMITS, *_MATRIX)  # type: ignore[assignment]
+        causes["Constraints"] = (*_LIMITS, *_MATRIX)
     return {cause: {name: fields[name] for name in names} for cause, names in causes.items()}
 
 
 def causes(before: Programme, after: Programme) -> list[str]:
+    old, new = _parts(before, before), _parts(before, after)
     return [
         cause
-        for cause, fields in _parts(before, after).items()
-        if not all(np.array_equal(new, getattr(before.model, name)) for name, new in fields.items())
+        for cause, fields in new.items()
+        if cause not in old or not all(map(np.array_equal, fields.values(), old[cause].values()))
     ]
 
 

@@ -1,13 +1,16 @@
 """Any mixed-integer programme as a problem for the search. Each integer variable is a decision."""
 
+import copy
 import hashlib
+from typing import Self
 
 import numpy as np
 
 from core.arrays import Floats, Ints
 from core.reoptimise.general.checker import SLACK, check
-from core.reoptimise.general.clusters import Neighbourhood, clusters
-from core.reoptimise.general.files import read_model
+from core.reoptimise.general.clusters import Neighbourhood, choices, clusters
+from core.reoptimise.general.elastic import elastic, softened
+from core.reoptimise.general.files import Written, read_model
 from core.reoptimise.model import Model
 from core.reoptimise.problem import Problem, Relaxation
 from core.reoptimise.records import Broken, Miss
@@ -63,6 +66,16 @@ class Programme(Problem):
     def groups(self, past: Floats) -> Ints:
         return clusters(self._near, len(self.model.cost), self.decisions, past)
 
+    def families(self, groups: Ints) -> Ints:
+        return choices(self.model, self.decisions, groups)
+
+    def softened(self) -> Self:
+        soft, model = copy.copy(self), softened(self.model)
+        soft.model = model
+        soft.order = np.append(self.order, np.arange(len(self.order), len(model.cost)))
+        soft.written = Written(model, [""] * len(model.cost), [""] * len(model.row_lower), 1)
+        return soft
+
     def scale(self, known: Floats) -> Floats:
         """Costs, bounds, limits and coefficients each count as much as they usually vary."""
         spread = np.vstack([known, self.parameters]).std(axis=0).reshape(5, -1)
@@ -82,22 +95,7 @@ class Programme(Problem):
         return 10 * np.argsort(order) / len(order)
 
     def elastic(self) -> Model:
-        """Each row may fall short of its lower limit or exceed its upper one, at a price of 1."""
-        model, height = self.model, len(self.model.row_lower)
-        slack = np.arange(2 * height)
-        rows = np.append(model.rows, slack // 2)
-        order = np.argsort(rows, kind="stable")
-        return Model(
-            np.append(0 * model.cost, np.ones(len(slack))),
-            np.append(model.lower, np.zeros(len(slack))),
-            np.append(model.upper, np.full(len(slack), np.inf)),
-            np.append(model.integer, np.zeros(len(slack), bool)),
-            model.row_lower,
-            model.row_upper,
-            rows[order],
-            np.append(model.columns, len(model.cost) + slack)[order],
-            np.append(model.entries, 1.0 - 2 * (slack % 2))[order],
-        )
+        return elastic(self.model)
 
     def misses(self, values: Floats) -> list[Miss]:
         missed = values[len(self.model.cost) :].reshape(-1, 2)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 from core.reoptimise.features import Grouping
 from core.reoptimise.search import Hand, Search, lowest
 
@@ -39,8 +39,9 @@ class Mender:
     def _reprice(self) -> None:
         if found := (soft := self.soft.search).best:
             soft.best = replace(found, cost=soft.problem.model.objective(found.values))
+            soft.bound = -np.inf  # it held at the old prices
 
-    def _rank(self, missed: Floats, decided: Floats) -> Floats:
+    def _rank(self, missed: Bools, decided: Floats) -> Floats:
         """Whole families go free, and sooner if they take part in a broken row."""
         problem = self.soft.search.problem
         model, broken = problem.model, missed.reshape(-1, 2).any(axis=1)

@@ -13,12 +13,13 @@ from core.budget import Budget
 from core.reoptimise.cases import Case
 from core.reoptimise.features import Evidence
 from core.reoptimise.learning import Lessons, evidence
-from core.reoptimise.methods import WAYS, Brief
+from core.reoptimise.methods import WAYS
 from core.reoptimise.naibx import Prediction
 from core.reoptimise.problem import Problem
 from core.reoptimise.records import FROM_REFERENCE, LEARNED, Miss, Outcome
 from core.reoptimise.search import Hand, Search
 from core.reoptimise.solvers import Stopped, Task, leased, usual_threads
+from core.reoptimise.tactics import Brief
 
 _POLL_SECONDS = 0.01
 

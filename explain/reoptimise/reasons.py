@@ -6,12 +6,13 @@ from core.arrays import Ints
 from explain.panels import Panel
 from explain.reoptimise.records import Fate, Forecast, Solution
 from explain.reoptimise.words import MOVES, hours_text, number, share
-from explain.wording import capitalised, counted, listed
+from explain.wording import counted, listed
 lazy from explain.reoptimise import charts
 
 _ABOUT = (
     "Each bar is a fact's exact SHAP value for the logarithm of NaiBX's score. A bar to the right "
-    "speaks for reopening. The group's usual score and the bars add up to its score."
+    "speaks for reopening. The group's usual score and the bars add up to its score. The relaxed "
+    "plan is the LP relaxation's, in which a decision may be a fraction."
 )
 
 
@@ -51,24 +52,29 @@ def _who_reopened(solution: Solution, at: Ints) -> str:
     return f"It was reopened after {step.began:.2f} s, by a step that freed {freed}.{stayed}"
 
 
+def _pressure(pressure: float, kept: int, power: bool) -> str:
+    """Pressure above 0 pushes a group that is off to come on, and one that is on to go off."""
+    if abs(pressure) < 5e-5:
+        return f"{'The need for power' if power else 'Its cost'} is unchanged"
+    rose = (pressure > 0) == ((kept == 0) == power)
+    way = "moved" if kept == 1 else "rose" if rose else "fell"
+    return f"{'The need for power' if power else 'Its cost'} {way} by {share(abs(pressure))}"
+
+
 def _facts(measures: list[float], power: bool, size: int) -> list[str]:
     """Put a group's features into words, in their order, and then the cascade's two factors."""
-    apart, regret, kept, forced, pressure, family = measures
-    states = ("off", "partly on", "on") if power else ("all 0", "partly 0", "not 0")
-    side = "against" if pressure > 0 else "with"
-    push = "net demand" if power else "its cost"
+    apart, regret, on, forced, pressure, family = measures
+    kept = (on > 0) + (on > 0.999)
+    states = ("off", "partly on", "on") if power else ("0", "partly 0", "not 0")
+    relaxed = "changes it" if apart > 0.999 else "partly changes it" if apart > 1e-4 else "keeps it"
+    kin = "its other hours" if power else "related variables"
     return [
-        "The relaxation "
-        + (f"moves it by {apart:.2g}" if apart > 1e-4 else "agrees with the reference"),
-        f"A change costs {share(regret)} at its prices"
-        if regret > 1e-9
-        else "A change is free at its prices",
-        f"In the reference it is {states[(kept > 0) + (kept > 0.999)]}",
+        f"The relaxed plan {relaxed}",
+        f"Changing it would cost {share(regret) if regret > 1e-9 else 'nothing'}",
+        f"In the reference it is {states[kept]}",
         "Its own limits force a change" if forced else "Its own limits allow the reference",
-        f"{capitalised(push)} moved {share(abs(pressure))} {side} it"
-        if abs(pressure) >= 5e-5
-        else f"{capitalised(push)} is unchanged",
-        f"The relaxation {'moves' if family > 1e-4 else 'keeps'} its other hours",
+        _pressure(pressure, kept, power),
+        f"The relaxed plan {'changes' if family > 1e-4 else 'keeps'} {kin}",
         f"{counted(size, 'group')} should change in all",
         "The groups chosen before it",
     ]
@@ -79,22 +85,18 @@ def shap_values(
 ) -> tuple[int, float, dict[str, float]]:
     """Return the group to explain, its usual score, and what each fact adds.
 
-    The group is the one with the highest score among those whose fate is the most telling.
+    It is the group that changed most, or else was reopened most, and then the highest rated.
     """
     scores, fates = np.sum(found.terms, axis=1), solution.fates[at]
     groups = np.array(found.groups)[at][fates == fates.max()]
-    group = int(groups[scores[groups].argmax()])
+    group = int(max(groups, key=lambda each: ((groups == each).sum(), scores[each])))
     base, *terms = found.terms[group]
     facts = _facts(found.measures[group], bool(solution.system), len(found.chosen))
     values = dict(zip(facts, terms, strict=True))
     return (
         group,
         base,
-        {
-            fact: value
-            for fact, value in values.items()
-            if abs(value) > 1e-9 and (solution.system or "hours" not in fact)
-        },
+        {fact: value for fact, value in values.items() if abs(value) > 1e-9},
     )
 
 

@@ -49,7 +49,9 @@ _MISSED = {
 
 def number(value: float, signed: bool = False) -> str:
     """Keep whole units of a large number, and five digits of a small one."""
-    return format(value + 0.0, "+" * signed + (",.0f" if abs(value) >= 1000 else ".5g"))
+    return format(
+        value + 0.0, "+" * (signed and bool(value)) + (",.0f" if abs(value) >= 1000 else ".5g")
+    )
 
 
 def share(part: float) -> str:
@@ -95,7 +97,8 @@ def headline(solution: Solution) -> str:
     if (cost := result.outcome.cost) is None or before is None:
         return summary(result)
     change = more_or_less(result.sense * (cost - before), before)
-    return f"The new plan {_costs(result)} {number(result.sense * cost)}, {change} the reference."
+    value = number(result.sense * cost)
+    return f"The new plan {_costs(result)} {value}. That is {change} the reference."
 
 
 def particulars(solution: Solution) -> list[str]:

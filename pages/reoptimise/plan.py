@@ -62,7 +62,8 @@ def _why_not(run: Run, solution: Solution, subject: str) -> None:
         state = st.radio(
             "Why not keep it", ["off", "on"], int(on), key=f"{key}-state", horizontal=True
         )
-        usual = int(hours[0]), int(hours[-1])
+        spell = max(np.split(hours, np.flatnonzero(np.diff(hours) > 1) + 1), key=len)
+        usual = int(spell[0]), int(spell[-1])
         first, last = (
             st.slider("During hours", 1, system.hours, usual, key=key)
             if system.hours > 1

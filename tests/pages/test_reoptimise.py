@@ -20,7 +20,7 @@ def test_an_own_day_loses_a_unit_and_is_explained(page, tmp_path):
     seconds.fill("600")
     seconds.press("Enter")
     plan(page, "Re-optimise")
-    expect(page.get_by_text("The new plan costs 3,700, 500 (16%) more")).to_be_visible()
+    expect(page.get_by_text("The new plan costs 3,700. That is 500 (16%) more")).to_be_visible()
     expect(page.get_by_text("Spare is switched on in hour 2.")).to_be_visible()
     page.get_by_role("button", name="Solve that").click()
     expect(page.get_by_text("Keeping Spare off in hour 2 leaves no plan")).to_be_visible()

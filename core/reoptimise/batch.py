@@ -11,6 +11,7 @@ from core.reoptimise.cases import Case
 from core.reoptimise.learning import Lessons
 from core.reoptimise.problems import check_fit, problem_in
 from core.reoptimise.solve import solve
+from core.reoptimise.solvers import start_solvers
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ def _solved(
         problem = problem_in(wanted.suffix, wanted.source)
         check_fit(problem, known)
         lessons = Lessons(problem, known)
+        start_solvers(threads)
         found = solve(
             problem,
             "auto",

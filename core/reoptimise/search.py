@@ -173,13 +173,19 @@ class Hand:
         return self._logged(step, status)
 
     def solve_whole(
-        self, seconds: float = np.inf, start: tuple[Ints, Floats] | None = None, threads: int = 1
+        self,
+        seconds: float = np.inf,
+        start: tuple[Ints, Floats] | None = None,
+        threads: int = 1,
+        enough: float = np.inf,
     ) -> Step:
         """Leave everything to HiGHS, from the best plan so far."""
         search, model = self.search, self.search.problem.model
         if best := search.best:
             start = np.arange(len(model.cost)), best.values
-        task = replace(self._task(model, seconds, light=False), start=start, threads=threads)
+        task = replace(
+            self._task(model, seconds, light=False), start=start, threads=threads, enough=enough
+        )
         step = Step(WHOLE, search.budget.elapsed(), 0, int(search.open.sum()), Status.FEASIBLE)
         return self._logged(step, self._solve(task, step, search.open, None).status)
 

@@ -122,12 +122,14 @@ def improve(hand: Hand, brief: Brief, choose: Choice | str, proving: bool = Fals
 def insist(hand: Hand, brief: Brief) -> None:
     """Until there is a plan, mend broken rows one neighbourhood at a time, and try the whole."""
     search, seconds = hand.search, 2 * step_seconds(hand.search)
+    if not search.best and search.reference is None:  # there is little to mend from
+        hand.solve_whole(2 * seconds, enough=0)
     mender = None if search.best else Mender.of(hand, brief.lessons.grouping)
     while not search.best:
         if mender:
             mender.work(4 * _PATIENCE, 0.6 * step_seconds(search))
         if not search.best and (hand.last or not mender):
-            hand.solve_whole(seconds)
+            hand.solve_whole(seconds, enough=0)
             seconds *= 2
 
 

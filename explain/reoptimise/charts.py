@@ -1,5 +1,6 @@
 """The figures of a re-optimised plan."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -81,7 +82,9 @@ def dispatch(solution: Solution, selected: str | None = None) -> go.Figure:
 def mapped(solution: Solution) -> Ints:
     """Choose the subjects for the map: those that changed or were reopened, and those that run."""
     if not solution.system:
-        return np.sort(np.argsort(-solution.fates, kind="stable")[:MAX_CELLS])
+        chosen = np.argsort(-solution.fates, kind="stable")[:MAX_CELLS]
+        padded = {k: re.sub(r"\d+", lambda n: n[0].zfill(12), solution.subjects[k]) for k in chosen}
+        return np.array(sorted(padded, key=padded.__getitem__), int)
     fates, on = (
         each.reshape(len(solution.subjects), -1) for each in (solution.fates, solution.decided)
     )

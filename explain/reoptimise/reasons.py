@@ -26,7 +26,7 @@ def what_changed(solution: Solution, subject: str) -> str:
         return (
             f"goes from {number(then[0])} to {number(now[0])}"
             if now != then
-            else f"stays at {number(now[0])}"
+            else f"{'stays' if solution.reference else 'is'} at {number(now[0])}"
         )
     out = solution.system.out().ravel()[at]
     parts = {"is out": out, "is switched on": now > then, "is switched off": (now < then) & ~out}

@@ -55,7 +55,7 @@ def _history(run: Run | None, key: str) -> Callable[[], dict[str, bytes]]:
     built = {
         each.run.id: each
         for each in listings()
-        if each.title and each.run.request.job == HISTORY.name and each.run.has("result")
+        if each.title and each.run.request.job == HISTORY.name and not each.progress.refused
     }
     options = [_NONE, *built, _UPLOAD]
     chosen = st.selectbox(

@@ -48,8 +48,7 @@ def _who_reopened(solution: Solution, at: Ints) -> str:
         return "No step that improved the plan had it free, so it is as in the reference."
     step = outcome.steps[np.array(outcome.reopened_by)[at][fates == fates.max()].min()]
     stayed = " It stayed as it was." * int(fates.max() == Fate.REOPENED)
-    freed = MOVES[step.move]
-    return f"It was reopened after {step.began:.2f} s, by a step that freed {freed}.{stayed}"
+    return f"It was reopened after {step.began:.2f} s, by a step that {MOVES[step.move]}.{stayed}"
 
 
 def _pressure(pressure: float, kept: int, power: bool) -> str:
@@ -119,7 +118,7 @@ def why(solution: Solution, subject: str) -> Panel:
     lines.append(
         f"NaiBX chose {of} to reopen, with {which} as number {found.chosen.index(group) + 1}."
         if group in found.chosen
-        else f"NaiBX chose {of} to reopen, and {which} not among them."
+        else f"NaiBX chose {of} to reopen, but not {which}."
     )
     ordered = dict(sorted(values.items(), key=lambda pair: -abs(pair[1])))
     score = base + sum(values.values())

@@ -29,7 +29,7 @@ def dispatch(solution: Solution, selected: str | None = None) -> Panel:
 
 
 def decisions(solution: Solution) -> Panel:
-    about = "A decision was reopened if it was free in a step that improved the plan."
+    about = "A decision was reopened if a step that improved the plan did not hold it."
     caption = (
         f"The map has up to {charts.MAX_UNITS} units, and none that stayed off and closed."
         if solution.system
@@ -58,8 +58,8 @@ def steps(solution: Solution) -> Panel:
     failed = sum(step.status is Status.INFEASIBLE for step in tried)
     table = {
         "After, s": [f"{step.began + step.seconds:.2f}" for step in better],
-        "The step freed": [words.MOVES[step.move] for step in better],
-        "Decisions": [f"{step.free:,}" for step in better],
+        "The step": [words.MOVES[step.move] for step in better],
+        "Free decisions": [f"{step.free:,}" for step in better],
         "Objective": [number(sense * cost) for _, cost in outcome.trace()],
     }
     line = f"It finished {counted(len(tried), 'sub-problem')}, of which {failed:,} had no plan."

@@ -24,21 +24,21 @@ METHODS = {
     "cold": "Cold HiGHS",
     "perfect": "Perfect blocking",
 }
-# What each kind of step freed.
+# What each kind of step did.
 MOVES = {
-    "prices": "what hourly prices left in doubt",
-    "rounding": "what the LP relaxation left in doubt",
-    "lp": "what the LP relaxation would change",
-    "naibrec": "the groups that NaiBX chose",
-    "predicted": "groups that NaiBX rated high",
-    "cheap": "what the relaxation found cheap to change",
-    "near": "cheap decisions close to each other",
-    "family": "whole families of decisions",
-    "past": "what a similar past case decided otherwise",
-    "nearest": "only what a past case's plan needed to fit",
-    "mending": "decisions in broken rows, until none was broken",
-    "random": "groups at random",
-    "whole": "everything",
+    "prices": "followed hourly prices and solved what they left in doubt",
+    "rounding": "followed the LP relaxation and solved what it left in doubt",
+    "lp": "freed what the LP relaxation would change",
+    "naibrec": "freed the groups that NaiBX chose",
+    "predicted": "freed groups that NaiBX rated high",
+    "cheap": "freed what the relaxation found cheap to change",
+    "near": "freed cheap decisions close to each other",
+    "family": "freed whole units or families of decisions",
+    "past": "freed what a similar past case decided otherwise",
+    "nearest": "took the decisions of a past case",
+    "mending": "mended broken rows until none was left",
+    "random": "freed groups at random",
+    "whole": "freed everything",
 }
 _MISSED = {
     "demand": "supply is short of demand",

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from core.errors import InputError
+from core.reoptimise.history import cases_in
 from core.scheduling.writer import project_files
 from runs import jobs
 from runs.airport import downloads as airport
@@ -19,6 +20,8 @@ from runs.flight.settings import OwnSettings
 from runs.grids import sizes, solving
 from runs.grids.questions import RACE_DOWNLOADS, REASON_DOWNLOADS
 from runs.job import Settings
+from runs.reoptimise import reports
+from runs.reoptimise.building import files_of
 from runs.scheduling.downloads import offered, plan_json
 from runs.scheduling.jobs import COSTS, SOLVE
 from runs.scheduling.settings import SolveSettings
@@ -125,6 +128,20 @@ def test_levels_and_a_comparison_stored_in_format_1_open_whole(home):
         (Run(explained), REASON_DOWNLOADS),
         (Run(raced), RACE_DOWNLOADS),
     ):
+        assert all(each.make(run) for each in kinds.values())
+
+
+def test_a_re_optimised_plan_and_a_history_stored_in_format_1_open_whole(home):
+    shutil.copytree(Path(__file__).parent / "reoptimise_format_1", home / "runs")
+    solved, built = (each.run for each in listings())
+    found = reports.plan_json(solved)
+    assert (found["objective"], found["reference_objective"], found["changed"]) == (4300, 3200, 2)
+    cases = cases_in(files_of(built))
+    assert [(case.cost, case.evidence is None) for case in cases[:1]] == [(3200, True)]
+    assert len(cases) == reports.built_of(built).kept > 1
+    asked = [(Run(path), reports.ANSWER_DOWNLOADS) for path in solved.folder.glob("answers/*")]
+    assert len(asked) == 3
+    for run, kinds in ((solved, reports.DOWNLOADS), (built, reports.HISTORY_DOWNLOADS), *asked):
         assert all(each.make(run) for each in kinds.values())
 
 

@@ -74,6 +74,20 @@ def test_a_fixed_bound_after_a_binary_one_holds():
     assert solved(problem).outcome.cost == 7
 
 
+@pytest.mark.parametrize(
+    "text", ["*SENSE:Maximize\n" + MPS, MPS.replace("ROWS", "OBJSENSE\n    MAXIMIZE\nROWS")]
+)
+def test_each_way_to_maximise_is_understood(text):
+    assert read_model(".mps", text.encode()).sense == -1
+
+
+def test_binaries_stay_binary_and_exponents_are_no_constants():
+    rows = " 1e-3 x1 + 2.5e+2 y\n - z(1,2) >= -1e+2\n - x1 <= 5 \\ 3 + 4"
+    text = f"min\n x1\nst\n{rows}\nbounds\n x1 free\n y <= 5\nbinary\n x1\ngeneral\n y\nend"
+    model = read_model(".lp", text.encode()).model
+    assert (model.lower.tolist(), model.upper.tolist()) == ([0, 0, 0], [1, 5, np.inf])
+
+
 @pytest.mark.parametrize(("number", "fixed"), [(1, 188), (2, 271)])
 def test_the_real_series_keeps_its_fixed_variables(model_data, number, fixed):
     path = model_data / "mipcc23" / "bnd_s2" / f"bnd_s2_i0{number}.mps.gz"
@@ -89,6 +103,8 @@ def test_the_real_series_keeps_its_fixed_variables(model_data, number, fixed):
         ("a.mps", MPS.replace("ENDATA", "QUADOBJ\n x x 1\nENDATA"), "Only linear"),
         ("a.lp", "Minimize\n obj: x + [ x ^ 2 ] / 2\nSubject To\n c: x >= 1\nEnd", "Only linear"),
         ("a.lp", "Minimize\n obj: x\nSubject To\n c: x >= >= y\nEnd", "not valid"),
+        ("a.mps", MPS.replace("2 need", "2 ned"), '"ned" is not declared'),
+        ("a.lp", "Minimize\n obj: x\nSubject To\n c: x + 3 >= 4\nEnd", '"c: x . 3" has a constant'),
         ("a.lp", "Nothing to see.\nEnd", "no variables|not valid"),
         ("a.txt", MPS, "ends in none"),
     ],

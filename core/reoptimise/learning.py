@@ -14,27 +14,27 @@ from core.reoptimise.rote import Policy
 
 
 class Lessons:
-    """The cases must have the problem's signature. Without any, only the groups are known."""
+    """The cases must have the problem's signature. Each part is fitted when it is first used."""
 
     def __init__(self, problem: Problem, cases: Sequence[Case] = ()) -> None:
-        past = np.array([case.solution for case in cases]).reshape(
-            len(cases), len(problem.decisions)
-        )
-        groups = problem.groups(past)
-        self.grouping = Grouping(groups, problem.families(groups))
-        self.cases: list[Case] = []
-        self.labelled = 0
-        self._naibx = NaiBX(self.grouping.count, len(CUTS), CATEGORIES, OVERALL)
-        for case in cases:
-            self.add(case)
+        self._problem, self.cases = problem, cases
+        self.labelled = sum(case.evidence is not None for case in cases)
 
-    def add(self, case: Case) -> None:
-        self.cases.append(case)
-        vars(self).pop("policy", None)
-        if (seen := case.evidence) and self.grouping.count:
-            labels = self.grouping.labels(case.solution, seen.reference)
-            self._naibx.update(*categories(self.grouping.measures(seen)), labels)
-            self.labelled += 1
+    @cached_property
+    def grouping(self) -> Grouping:
+        shape = len(self.cases), len(self._problem.decisions)
+        groups = self._problem.groups(np.reshape([case.solution for case in self.cases], shape))
+        return Grouping(groups, self._problem.families(groups))
+
+    @cached_property
+    def _naibx(self) -> NaiBX:
+        model, groups = NaiBX(self.grouping.count, len(CUTS), CATEGORIES, OVERALL), self.grouping
+        for case in self.cases:
+            if seen := case.evidence:
+                model.update(
+                    *categories(groups.measures(seen)), groups.labels(case.solution, seen.reference)
+                )
+        return model
 
     @cached_property
     def policy(self) -> Policy:

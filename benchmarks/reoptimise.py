@@ -133,7 +133,7 @@ def waits(setup: Setup) -> Rows:
     yield from timed_clicks(
         "reoptimise",
         {
-            "Re-optimise": "The new plan costs",
+            "Re-optimise": "An independent checker",
             "Solve that": "Keeping ",
             "Causes": "Of a difference",
         },

@@ -19,6 +19,8 @@ from core.reoptimise.tactics import (
     try_past_plans,
 )
 
+_WIDE = 0.01  # a gap at which the rounded relaxation may beat the plan so far
+
 
 def _evenly(*allowed: str) -> Choice:
     odds = np.array([move in allowed for move, _ in rote.ACTIONS])
@@ -34,10 +36,10 @@ def _combined(hand: Hand, brief: Brief, learn: bool) -> None:
             try_past_plans(hand, brief.past[: 3 * learn])
     if hand.last:
         relax_and_predict(hand, brief, learn, 0.3 if hand.first else 1)
-        if not search.best:
-            round_off(hand, brief, "rounding")
-        elif learn and search.sketch is None:
+        if search.best and brief.prediction and not search.sketch:
             block_as_predicted(hand, brief, step_seconds(search))
+        elif search.gap() > _WIDE:
+            round_off(hand, brief, "rounding")
     insist(hand, brief)
     choose = brief.lessons.policy.chances if learn else _evenly("cheap", "near", "family")
     improve(hand, brief, choose, proving=hand.last and not hand.first)

@@ -74,7 +74,7 @@ class Job[S: Settings, R]:
     some settings only. `summary` is one sentence.
 
     `work` loads its `late_modules` itself if it needs them, unless an idle worker already has.
-    An idle worker warms up for an `eager` job at once, and for another when it is expected.
+    An idle worker warms up for the job that the open page expects, and for no other.
     """
 
     name: str
@@ -85,7 +85,6 @@ class Job[S: Settings, R]:
     warm: Callable[[], None]
     threads: Callable[[], int] = cores
     late_modules: tuple[str, ...] = ()
-    eager: bool = True
     prepare: Callable[[S], None] = lambda settings: None
 
     def create(self, title: str, problem: object, settings: S, inputs: Mapping[str, bytes]) -> Run:

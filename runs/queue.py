@@ -12,6 +12,7 @@ from pathlib import Path
 from core.budget import cores
 from core.errors import InputError
 from runs.jobs import JOBS
+from runs.scheduling.jobs import SOLVE
 from runs.store import Progress, Run, State, listings
 
 _POLL_SECONDS = 0.1
@@ -73,7 +74,7 @@ class Queue:
         self._busy: list[_Worker] = []
         self._spare: _Worker | None = None
         self._side: _Worker | None = None
-        self._next_run = self._next_question = ""
+        self._next_run, self._next_question = SOLVE.name, ""
         self._news, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._dispatch, daemon=True)
 
@@ -104,7 +105,7 @@ class Queue:
 
     def expect(self, run: str | None = None, question: str | None = None) -> None:
         """Name the jobs that the user is about to start, so that idle workers load them."""
-        self._next_run = self._next_run if run is None else run
+        self._next_run = run or self._next_run
         self._next_question = question or self._next_question
         self._news.set()
 
@@ -140,7 +141,7 @@ class Queue:
             self._spare = _living(self._spare, once=True)
 
     def _warm_idle_workers(self) -> None:
-        if self._spare and self._next_run:
+        if self._spare:
             self._spare.expect(self._next_run)
         if self._next_question and not self._busy:
             self._side = self._side or _Worker(once=False)

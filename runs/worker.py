@@ -106,7 +106,7 @@ def serve(once: bool) -> None:
     threading.Thread(target=listen, daemon=True).start()
     if hasattr(os, "nice"):  # the page comes first, then runs, then questions
         os.nice(5 if once else 10)
-    chores = deque(chore for job in JOBS.values() if job.eager and once for chore in _chores(job))
+    chores = deque[Callable[[], object]]()
     while True:
         if chores and orders.empty():
             chores.popleft()()

@@ -72,18 +72,16 @@ def read_case(content: bytes) -> Case:
         arrays = safetensors.numpy.load(content)
         header = json.loads(content[8 : 8 + struct.unpack_from("<Q", content)[0]])
         facts = json.loads(header["__metadata__"]["whyplan"])
-        if facts.pop("format") > FORMAT:
-            raise InputError("It comes from a newer whyplan. Upgrade to open it.")
-        seen = arrays.get("evidence")
-        return Case(
-            **facts,
-            source=arrays["source"].tobytes(),
-            parameters=arrays["parameters"],
-            plan=arrays["plan"],
-            evidence=None if seen is None else Evidence(*seen.astype(float)),
-            episodes=[arrays[name] for name in sorted(arrays) if name.startswith("episode")],
-        )
-    except (InputError, safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
-        if "newer" in str(error):
-            raise
+        if facts.pop("format") <= FORMAT:
+            seen = arrays.get("evidence")
+            return Case(
+                **facts,
+                source=arrays["source"].tobytes(),
+                parameters=arrays["parameters"],
+                plan=arrays["plan"],
+                evidence=None if seen is None else Evidence(*seen.astype(float)),
+                episodes=[arrays[name] for name in sorted(arrays) if name.startswith("episode")],
+            )
+    except (InputError, safetensors.SafetensorError, KeyError, TypeError, ValueError):
         raise InputError("This solved case is damaged. Delete it, and solve it again.") from None
+    raise InputError("It comes from a newer whyplan. Upgrade to open it.")

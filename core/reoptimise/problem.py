@@ -98,6 +98,10 @@ class Problem(ABC):
         """Return what counts as a difference of 1 in each parameter, given its past values."""
         return 1.0
 
+    def evident_misses(self) -> list[Miss]:
+        """List what can be seen to be missed without a solver."""
+        return []
+
     def clashes(self) -> list[Miss]:
         """List the variables whose bounds leave them no value."""
         at = np.flatnonzero((over := self.model.lower - self.model.upper)[self.decisions] > 0)

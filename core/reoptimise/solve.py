@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,9 +15,9 @@ from core.reoptimise.learning import Lessons, evidence
 from core.reoptimise.methods import WAYS
 from core.reoptimise.naibx import Prediction
 from core.reoptimise.problem import Problem
-from core.reoptimise.records import FROM_REFERENCE, LEARNED, Miss, Outcome
+from core.reoptimise.records import FROM_REFERENCE, LEARNED, Outcome
 from core.reoptimise.search import Hand, Search
-from core.reoptimise.solvers import Stopped, Task, leased, usual_threads
+from core.reoptimise.solvers import Stopped, leased, usual_threads
 from core.reoptimise.tactics import Brief
 
 _POLL_SECONDS = 0.01
@@ -126,17 +125,3 @@ def _run(
             search.over.set()
     if failures:
         raise failures[0]
-
-
-def shortfall(problem: Problem, budget: Budget) -> list[Miss]:
-    """Say what an infeasible problem misses. If its relaxation misses something, that is said:
-    every plan misses at least as much in all."""
-    if clashes := problem.clashes():
-        return clashes
-    model, found = problem.elastic(), list[Miss]()
-    with leased(1) as [solver], suppress(Stopped):
-        for each in (model.relaxed(), model):
-            answer = solver.solve(Task(each, budget.seconds_left()))
-            if len(answer.values) and (found := problem.misses(answer.values)):
-                break
-    return found

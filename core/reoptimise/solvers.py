@@ -101,7 +101,7 @@ class Solver:
             with suppress(OSError):
                 pipe.close()
 
-    def reusable(self) -> bool:
+    def alive(self) -> bool:
         return self._process.poll() is None
 
 
@@ -110,10 +110,7 @@ class Lease:
 
     def __init__(self) -> None:
         self._lock, self._over, self._working = threading.Lock(), False, False
-        try:
-            self._solver = _IDLE.pop()
-        except IndexError:
-            self._solver = Solver()
+        self._solver = _idle()
 
     def solve(self, task: Task, progress: Callable[[Answer], object] = lambda _: None) -> Answer:
         with self._lock:
@@ -125,16 +122,27 @@ class Lease:
         finally:
             self._working = False
 
+    def greet(self) -> None:
+        self._solver.greet()
+
     def end(self) -> None:
         with self._lock:
-            self._over = True
-            if self._working or not self._solver.reusable():
+            ended, self._over = self._over, True
+            if self._working:
                 self._solver.kill()
-            else:
+            elif not ended:
                 _IDLE.append(self._solver)
 
 
 _IDLE: list[Solver] = []
+
+
+def _idle() -> Solver:
+    with suppress(IndexError):
+        while not (solver := _IDLE.pop()).alive():
+            solver.kill()  # to close its pipes
+        return solver
+    return Solver()
 
 
 def usual_threads() -> int:
@@ -156,4 +164,4 @@ def start_solvers(count: int, wait: bool = True) -> None:
     """Have this many solvers idle, so that no budget pays for their start."""
     with leased(count) as leases:
         for lease in leases if wait else ():
-            lease._solver.greet()
+            lease.greet()

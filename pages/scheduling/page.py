@@ -19,7 +19,7 @@ from pages.scheduling import futures, history, resources, selection, start, what
 from pages.waiting import answer_to, chosen_view, while_active
 from runs.queue import QUEUE
 from runs.scheduling.downloads import offered
-from runs.scheduling.jobs import conflict_question, problem_of, result_of
+from runs.scheduling.jobs import SOLVE, conflict_question, problem_of, result_of
 from runs.scheduling.settings import ConflictSettings, SolveSettings
 from runs.store import Run, State, open_run
 
@@ -34,7 +34,7 @@ _VIEWS = {
 
 
 def page() -> None:
-    QUEUE.expect(run="")
+    QUEUE.expect(run=SOLVE.name)
     choice = start.sidebar()
     if "run" not in st.query_params:
         start.preview(choice)

@@ -49,4 +49,4 @@ def _warm() -> None:
     import_module("core.airport.choice.specification")
 
 
-CHOICE = Job("choice.fit", Settings, Study, _fit, _headline, _warm, cpu_threads, eager=False)
+CHOICE = Job("choice.fit", Settings, Study, _fit, _headline, _warm, cpu_threads)

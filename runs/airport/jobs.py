@@ -134,10 +134,8 @@ def _about_worth(question: Run, answer: Worth) -> str:
 
 
 _LATE = "runs.airport.sources", "runs.airport.forecasting"
-DAY = Job(
-    "airport.day", DaySettings, Briefing, _day, _headline, _warm, late_modules=_LATE, eager=False
-)
-WORTH = Job("airport.worth", Settings, Worth, _worth, _about_worth, _warm, eager=False)
+DAY = Job("airport.day", DaySettings, Briefing, _day, _headline, _warm, late_modules=_LATE)
+WORTH = Job("airport.worth", Settings, Worth, _worth, _about_worth, _warm)
 RELEASE = Job(
     "airport.release",
     ReleaseSettings,
@@ -145,5 +143,4 @@ RELEASE = Job(
     _release,
     lambda _, found: words.released(found),
     _warm,
-    eager=False,
 )

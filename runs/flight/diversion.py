@@ -154,7 +154,6 @@ DIVERT = Job(
     _headline,
     _warm,
     cpu_threads,
-    eager=False,
 )
 DOWNLOADS = usual_downloads(
     "Airports",

@@ -206,7 +206,6 @@ def _job[S: Settings, R](
         work,
         lambda q, found: summary(briefing_of(q.parent), found),
         _warm,
-        eager=False,
     )
 
 

@@ -114,5 +114,5 @@ def _warm() -> None:
     warm_up()
 
 
-PLAN = Job("flight.plan", PlanSettings, Outcome, _plan, _headline, _warm, cpu_threads, eager=False)
-OWN = Job("flight.own", OwnSettings, Assessed, _own, _verdict, _warm, eager=False)
+PLAN = Job("flight.plan", PlanSettings, Outcome, _plan, _headline, _warm, cpu_threads)
+OWN = Job("flight.own", OwnSettings, Assessed, _own, _verdict, _warm)

@@ -88,7 +88,6 @@ EXPLAIN = Job(
     _explain,
     lambda question, found: f"Move {found.step + 1} is explained.",
     _warm,
-    eager=False,
 )
 RACE = Job(
     "grid.race",
@@ -97,7 +96,6 @@ RACE = Job(
     _race,
     lambda question, found: heuristics.race(found.racers)[0],
     warm,
-    eager=False,
     prepare=load_networks,
 )
 

@@ -87,7 +87,6 @@ SIZES = Job(
     lambda run, found: found.stage or (heuristics.sizes(found) if found.scores else "Cancelled."),
     solving.warm,
     lambda: 1,
-    eager=False,
     prepare=solving.load_networks,
 )
 DOWNLOADS = usual_downloads(

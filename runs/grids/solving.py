@@ -127,7 +127,6 @@ SOLVE = Job(
     lambda run, batch: words.summary(batch),
     warm,
     lambda: 1,
-    eager=False,
     prepare=load_networks,
 )
 DOWNLOADS = usual_downloads(

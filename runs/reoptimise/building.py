@@ -13,6 +13,7 @@ from core.reoptimise.cases import Case
 from core.reoptimise.formats import POWER, opened
 from core.reoptimise.history import MAX_CASES, case_files, cases_in, file_name, keep
 from core.reoptimise.power.anomalies import draw_anomaly
+from core.reoptimise.power.differences import with_missing_units
 from core.reoptimise.power.files import read_system, write_system
 from core.reoptimise.power.system import Dispatch
 from core.reoptimise.scores import gap
@@ -27,6 +28,7 @@ from runs.reoptimise.solving import warm
 from runs.store import Run
 lazy from core.reoptimise.batch import Wanted, solve_all
 lazy from core.reoptimise.problems import check_fit, problem_in
+lazy from core.reoptimise.solve import as_case
 
 
 def start_history(
@@ -75,16 +77,27 @@ def _entry(title: str, found: Case | Status, sense: int, status: str) -> Entry:
     )
 
 
-def _build(run: Run, settings: HistorySettings, sink: Sink) -> Built:
-    folder, days = folder_of(run), list[Wanted]()
-    stored = cases_in(history_in(run) | files_of(run))
+def _days(run: Run, hours: int | None, stored: list[Case]) -> tuple[list[Wanted], int]:
+    """Read and check all files, so that none is refused after others are solved.
+
+    Return them with the sense of their objective.
+    """
+    days, known = [], stored
     for name, content in by_role(run, MODEL).items():
-        system = system_in(name, content, settings.hours)
+        system = system_in(name, content, hours)
+        if system and known and known[0].suffix == POWER:
+            system = with_missing_units(system, read_system(known[0].source))[0]
         with located(name):
             source = (POWER, write_system(system)) if system else opened(name, content)
-            days.append(Wanted(PurePath(name).name, *source))
-            if len(days) == 1:
-                check_fit(first := problem_in(*source), stored)
+            check_fit(problem := problem_in(*source), known)
+        days.append(Wanted(PurePath(name).name, *source))
+        known = known or [as_case(problem, np.zeros(0), np.inf)]
+    return days, problem.sense
+
+
+def _build(run: Run, settings: HistorySettings, sink: Sink) -> Built:
+    folder, stored = folder_of(run), cases_in(history_in(run) | files_of(run))
+    days, sense = _days(run, settings.hours, stored)
     keep(folder, cases_in(history_in(run)))
     cases = {file_name(case.source): case for case in stored}
     built = Built(len(days) * (1 + settings.anomalies), len(cases), [])
@@ -106,7 +119,7 @@ def _build(run: Run, settings: HistorySettings, sink: Sink) -> Built:
                     if isinstance(found, Case):
                         keep(folder, [found])
                         cases[name] = found
-                entry = _entry(each.title, found, first.sense, status)
+                entry = _entry(each.title, found, sense, status)
                 built = replace(built, kept=len(cases), entries=[*built.entries, entry])
                 sink.going_on(built)
 
@@ -125,5 +138,4 @@ HISTORY = Job(
     lambda _, built: words.built(built),
     warm,
     usual_threads,
-    eager=False,
 )

@@ -25,7 +25,8 @@ lazy from core.arrays import Floats
 lazy from core.reoptimise.learning import Lessons
 lazy from core.reoptimise.problem import Problem
 lazy from core.reoptimise.problems import between, problem_in
-lazy from core.reoptimise.solve import Solved, method_for, shortfall, solve
+lazy from core.reoptimise.shortfall import shortfall
+lazy from core.reoptimise.solve import Solved, method_for, solve
 
 
 class _Again:
@@ -146,7 +147,6 @@ RACE = Job(
     _race,
     lambda _, race: f"{len(race.racers)} of the methods have run.",
     warm,
-    eager=False,
 )
 SPLIT = Job(
     "reoptimise.split",
@@ -155,7 +155,6 @@ SPLIT = Job(
     _split,
     lambda *_: "The difference is split.",
     warm,
-    eager=False,
 )
 WHAT_IF = Job(
     "reoptimise.what-if",
@@ -164,5 +163,4 @@ WHAT_IF = Job(
     _what_if,
     lambda *_: "The question is solved.",
     warm,
-    eager=False,
 )

@@ -25,7 +25,8 @@ lazy from core.reoptimise.general.programme import Programme
 lazy from core.reoptimise.learning import Lessons
 lazy from core.reoptimise.power.commitment import Commitment
 lazy from core.reoptimise.problem import Problem
-lazy from core.reoptimise.solve import Solved, shortfall, solve
+lazy from core.reoptimise.shortfall import shortfall
+lazy from core.reoptimise.solve import Solved, solve
 
 # Files in the run's folder: the model as it was solved, and two solved cases.
 SOLVED, PLAN, KEPT = "solved.model", "plan" + SUFFIX, "reference" + SUFFIX
@@ -94,8 +95,10 @@ def _reference(
             )
             start_solvers(usual_threads(), wait=False)
             return replace(first.case, title=given.name)
+        notes.append("No plan for the day without the anomaly was found in its part of the budget.")
     if nearest := next(iter(lessons.nearest(problem)), None):
-        notes.append(f"The reference is the nearest past case, {nearest.title}.")
+        same = ", which is this very model" * (nearest.source == problem.source()[1])
+        notes.append(f"The reference is the nearest past case, {nearest.title}{same}.")
     return nearest
 
 
@@ -221,5 +224,4 @@ SOLVE = Job(
     lambda run, result: words.summary(result),
     warm,
     usual_threads,
-    eager=False,
 )

@@ -118,7 +118,7 @@ def _warm() -> None:
     warm_up()
 
 
-RISK = Job("schedule.risk", RiskSettings, Risk, _risk, _told(risk.summary), _warm, eager=False)
+RISK = Job("schedule.risk", RiskSettings, Risk, _risk, _told(risk.summary), _warm)
 DISPATCH = Job(
     "schedule.simulate",
     DispatchSettings,
@@ -126,7 +126,6 @@ DISPATCH = Job(
     _dispatch,
     _told(dispatch.summary),
     _warm,
-    eager=False,
 )
 REPLAY = Job(
     "schedule.replay",
@@ -135,5 +134,4 @@ REPLAY = Job(
     _replay,
     _told(lambda project, found: Story(project, found).summary()),
     _warm,
-    eager=False,
 )

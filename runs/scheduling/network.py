@@ -44,4 +44,4 @@ def _warm() -> None:
     warm_up()
 
 
-NETWORK = Job("schedule.network", NetworkSettings, Reading, _read, _summary, _warm, eager=False)
+NETWORK = Job("schedule.network", NetworkSettings, Reading, _read, _summary, _warm)

@@ -198,7 +198,6 @@ LEARN = Job(
     lambda run, found: found.stage or words.headline(found),
     warm,
     cpu_threads,
-    eager=False,
 )
 DOWNLOADS = usual_downloads(
     "Routes",

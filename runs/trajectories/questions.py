@@ -115,9 +115,7 @@ def _outlook(question: Run, found: Forecasts) -> str:
     return words.outlook(study_of(question.parent), found.flights[0])
 
 
-PREDICT = Job(
-    "trajectory.predict", PredictSettings, Forecasts, _predict, _outlook, warm, eager=False
-)
+PREDICT = Job("trajectory.predict", PredictSettings, Forecasts, _predict, _outlook, warm)
 TEST = Job(
     "trajectory.test",
     TestSettings,
@@ -125,7 +123,6 @@ TEST = Job(
     _test,
     lambda _, found: words.verdict(found.trial)[0] if found.trial else found.stage,
     warm,
-    eager=False,
 )
 
 

@@ -27,7 +27,9 @@ def reoptimise(*arguments):
 
 def test_the_manual_s_example_runs(tmp_path):
     run_example(Path(__file__).parents[2] / "docs" / "reoptimise.md", tmp_path)
-    assert "Why not keep it off" in (tmp_path / "report.html").read_text()
+    report = (tmp_path / "report.html").read_text()
+    assert "Why not keep it off" in report
+    assert "plan for this day without the anomaly" in report  # the shipped history holds the day
 
 
 def test_an_anomaly_is_solved_and_its_cost_is_split_by_cause(day, tmp_path):
@@ -117,6 +119,13 @@ def test_a_series_learns_file_by_file(day, tmp_path):
         2,
         True,
     )
+
+
+def test_a_history_refuses_a_strange_file_before_it_solves_any(day, tmp_path):
+    (other := tmp_path / "pack.lp").write_bytes(knapsack())
+    done = whyplan("reoptimise", "history", tmp_path / "history", day, other)
+    assert (done.returncode, done.stderr.startswith("pack.lp: Its variables differ")) == (2, True)
+    assert not (tmp_path / "history").exists()
 
 
 def test_names_stay_text(day, tmp_path):

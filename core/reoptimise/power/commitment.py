@@ -126,8 +126,18 @@ class Commitment(Problem):
         return model
 
     def misses(self, values: Floats) -> list[Miss]:
-        missed = values[len(self.model.cost) :].reshape(3, -1).T
-        return [
-            Miss(str(hour + 1), _MISSED[kind], float(missed[hour, kind]))
-            for hour, kind in np.argwhere(missed > checker.SLACK_MW / 10)
-        ]
+        return _listed(values[len(self.model.cost) :].reshape(3, -1))
+
+    def evident_misses(self) -> list[Miss]:
+        can, on, (least, most) = self._form.limits, self._form.on, self.system.renewable_range()
+        demand, reserve = np.array([self.system.demand_mw, self.system.reserve_mw])
+        short = demand - most - (self.model.upper[on] * (can.least + can.room)).sum(axis=0)
+        surplus = least + (self.model.lower[on] * can.least).sum(axis=0) - demand
+        return _listed(np.array([short, surplus, reserve + np.minimum(short, 0)]))
+
+
+def _listed(missed: Floats) -> list[Miss]:
+    return [
+        Miss(str(hour + 1), _MISSED[kind], float(missed[kind, hour]))
+        for hour, kind in np.argwhere(checker.SLACK_MW / 10 < missed.T)
+    ]

@@ -1,7 +1,7 @@
 """The model of a power system, its checker and its anomalies."""
 
 import csv
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -16,7 +16,7 @@ from core.reoptimise.power.files import read_system
 from core.reoptimise.power.sample import sample_day
 from core.reoptimise.power.system import Dispatch, System
 from core.reoptimise.records import Broken, Miss
-from core.reoptimise.solve import shortfall
+from core.reoptimise.shortfall import shortfall
 from tests.power import literal_optimum, random_system, solved, town, unit
 
 
@@ -26,6 +26,9 @@ def test_the_tight_model_has_the_optimum_of_the_printed_one(seed):
     expected, found = literal_optimum(system), solved(system, "cold").outcome
     assert found.status is (Status.INFEASIBLE if expected is None else Status.OPTIMAL)
     assert found.cost == (expected and pytest.approx(expected, rel=2e-4))
+    quick = solved(system, steps=4).outcome
+    if expected:
+        assert quick.bound - 0.01 <= found.cost <= (quick.cost or np.inf) * 1.0002
 
 
 def test_a_real_day_lies_between_its_published_cost_and_bound(model_data):
@@ -95,6 +98,17 @@ def test_an_impossible_day_names_its_hours_and_shortfall(system, missed):
     assert solved(system).outcome.status is Status.INFEASIBLE
     found = shortfall(Commitment(system), Budget())
     assert [replace(miss, amount=round(miss.amount, 4)) for miss in found] == missed
+
+
+def test_without_time_the_shortfall_comes_from_capacity_alone():
+    system = changed(town((230, 195, 5)), "Base", must_run=True)
+    found = Commitment(replace(system, reserve_mw=(4, 9, 0))).evident_misses()
+    assert [astuple(miss) for miss in found] == [
+        ("1", "demand", 30),
+        ("1", "reserve", 4),
+        ("2", "reserve", 4),
+        ("3", "surplus", 15),
+    ]
 
 
 def test_twins_keep_their_places_in_the_reference():

@@ -15,13 +15,16 @@ from core.reoptimise.general.checker import check
 from core.reoptimise.general.differences import causes, mixed
 from core.reoptimise.general.programme import Programme
 from core.reoptimise.learning import Lessons
+from core.reoptimise.mending import Mender
 from core.reoptimise.model import Model
 from core.reoptimise.power.commitment import Commitment
 from core.reoptimise.power.sample import sample_day
 from core.reoptimise.records import METHODS, Broken, Miss
 from core.reoptimise.reduction import reduced
 from core.reoptimise.scores import primal_integral
-from core.reoptimise.solve import shortfall, solve
+from core.reoptimise.search import Hand, Search
+from core.reoptimise.shortfall import shortfall
+from core.reoptimise.solve import solve
 from tests.power import knapsack, solved, town
 
 
@@ -154,6 +157,22 @@ def test_a_real_model_is_grouped_by_clustering(model_data):
     grouping = Lessons(problem, [found.case]).grouping
     assert (len(grouping.of), 100 < grouping.count <= 400) == (1440, True)
     assert found.outcome.bound < found.outcome.cost
+
+
+def test_a_first_plan_is_mended_where_the_reference_does_not_fit():
+    """Six jobs of size 2 share three slots of size 4. The reference has them all in the first."""
+    jobs = [[f"j{job}s{slot}" for slot in range(3)] for job in range(6)]
+    rows = [" + ".join(options) + " = 1" for options in jobs]
+    rows += [" + ".join(f"2 {job[k]}" for job in jobs) + f" - load{k} = 0" for k in range(3)]
+    bounds, names = [f"load{k} <= 4" for k in range(3)], " ".join(map(" ".join, jobs))
+    text = "\n".join(["min", "j0s0", "st", *rows, "bounds", *bounds, "binary", names, "end"])
+    problem = Programme(".lp", text.encode())
+    search = Search(problem, Budget(iterations=99), np.tile([1.0, 0, 0], 6))
+    with solvers.leased(1) as [solver]:
+        hand = Hand(search, solver, np.random.default_rng(0))
+        Mender.of(hand, Lessons(problem).grouping).work(50, np.inf)
+    assert search.decided.reshape(6, 3).sum(axis=0).tolist() == [2, 2, 2]
+    assert (search.steps[0].move, search.bound) == ("mending", -np.inf)
 
 
 def test_the_primal_integral_adds_up_the_gap():

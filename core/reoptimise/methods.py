@@ -36,8 +36,8 @@ def _combined(hand: Hand, brief: Brief, learn: bool) -> None:
             try_past_plans(hand, brief.past[: 3 * learn])
     if hand.last:
         relax_and_predict(hand, brief, learn, 0.3 if hand.first else 1)
-        if search.best and brief.prediction:
-            block_as_predicted(hand, brief, step_seconds(search) * (2 if search.sketch else 1))
+        if search.best and brief.prediction and not search.sketch:
+            block_as_predicted(hand, brief, step_seconds(search))
         elif search.gap() > _WIDE:
             round_off(hand, brief, "rounding")
     insist(hand, brief)
@@ -46,7 +46,7 @@ def _combined(hand: Hand, brief: Brief, learn: bool) -> None:
 
 
 def auto(hand: Hand, brief: Brief) -> None:
-    """Start from the relaxation and from NaiBRec, and let ROTE choose among all moves."""
+    """Start from the relaxation, and let ROTE choose among all moves."""
     _combined(hand, brief, learn=True)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from explain.reoptimise import charts, reasons, views
+from explain.reoptimise import answers, charts, reasons, views
 from explain.reoptimise.records import Race, Solution, Split, WhatIf
 from pages import show
 from pages.waiting import answer_to
@@ -14,7 +14,7 @@ from runs.reoptimise.settings import RaceSettings, SplitSettings, WhatIfSettings
 from runs.store import Run
 
 _OFFERED = 2000
-_LONGEST = 30.0  # seconds for one solve of a question, unless the user asks for more
+_LONGEST = 30.0  # seconds for one solve of a question; the commands take more
 
 
 def _seconds(run: Run) -> float:
@@ -78,7 +78,7 @@ def _why_not(run: Run, solution: Solution, subject: str) -> None:
     if st.session_state.get(f"asked-{run.id}") == asked:
         question = WHAT_IF.question(run, WhatIfSettings.checked(asked))
         if found := answer_to(question, WhatIf, "Solving again."):
-            show.panel(views.what_if(solution, found), small=True)
+            show.panel(answers.what_if(solution, found), small=True)
 
 
 def causes(run: Run, solution: Solution) -> None:
@@ -89,10 +89,10 @@ def causes(run: Run, solution: Solution) -> None:
     with left:
         question = SPLIT.question(run, SplitSettings.checked({"seconds": _seconds(run) / 2}))
         if found := answer_to(question, Split, "Solving each combination of causes."):
-            show.panel(views.split(solution, found), small=True)
+            show.panel(answers.split(solution, found), small=True)
     if solution.system:
         with right:
-            show.panel(views.accounts(solution), small=True)
+            show.panel(answers.accounts(solution), small=True)
 
 
 def methods(run: Run, solution: Solution) -> None:
@@ -103,7 +103,7 @@ def methods(run: Run, solution: Solution) -> None:
         return f"Each method gets {_seconds(run):g} s. {RACE.summary(run, done) if done else ''}"
 
     if found := answer_to(question, Race, doing, stoppable=True):
-        panel = views.race(found, solution.result.sense)
+        panel = answers.race(found, solution.result.sense)
         show.panel(replace(panel, about=f"{panel.caption} {panel.about}"), headline=True)
     if len(solution.plan):
         show.panel(views.steps(solution), small=True)

@@ -68,19 +68,15 @@ def _history(run: Run | None, key: str) -> Callable[[], dict[str, bytes]]:
     )
     if chosen in built:
         return lambda: files_of(built[chosen].run)
-    upload = (
-        _upload("Solved history", "As the page saves it.", f"{key}-zip", MAX_DATA_MB)
-        if chosen == _UPLOAD
-        else None
-    )
+    if chosen == _NONE:
+        return dict
+    upload = _upload("Solved history", "As the page saves it.", f"{key}-zip", MAX_DATA_MB)
 
     def uploaded() -> dict[str, bytes]:
         with located(upload.name if upload else "History"):
-            if chosen == _UPLOAD and not (
-                upload and (files := unzipped(upload.name, upload.getvalue()))
-            ):
+            if not (files := unzipped(upload.name, upload.getvalue()) if upload else {}):
                 raise InputError("There are no solved cases. Upload a history, or choose None.")
-        return files if upload else {}
+        return files
 
     return uploaded
 

@@ -7,7 +7,7 @@ from core.errors import InputError
 from core.reoptimise.history import zipped
 from core.tables import write_columns
 from explain.panels import Panel
-from explain.reoptimise import exports, reasons, views
+from explain.reoptimise import answers, exports, reasons, views
 from explain.reoptimise.records import Built, Race, Solution, Split, WhatIf
 from runs.download import Download, usual_downloads
 from runs.reoptimise.building import files_of
@@ -31,11 +31,11 @@ def brief_panels(run: Run) -> list[Panel]:
 def answer_panels(question: Run) -> list[Panel]:
     solution = solution_of(question.parent)
     if question.request.job == RACE.name:
-        return [views.race(question.read("result", Race), solution.result.sense)]
+        return [answers.race(question.read("result", Race), solution.result.sense)]
     if question.request.job == SPLIT.name:
-        split = views.split(solution, question.read("result", Split))
-        return [split, *([views.accounts(solution)] if solution.system else [])]
-    return [views.what_if(solution, question.read("result", WhatIf))]
+        split = answers.split(solution, question.read("result", Split))
+        return [split, *([answers.accounts(solution)] if solution.system else [])]
+    return [answers.what_if(solution, question.read("result", WhatIf))]
 
 
 def answer_json(question: Run) -> dict[str, Any]:

@@ -128,6 +128,16 @@ def test_a_history_refuses_a_strange_file_before_it_solves_any(day, tmp_path):
     assert not (tmp_path / "history").exists()
 
 
+def test_a_series_without_integers_is_solved_and_reported(tmp_path):
+    path, report = tmp_path / "blend.lp", tmp_path / "report.html"
+    for need in (2, 3):
+        path.write_text(f"Minimize\n obj: 2 x\nSubject To\n c: x >= {need}\nEnd\n")
+        found = reoptimise("solve", path, "--history", tmp_path / "history", "--learn", *SURE)
+    assert (found["objective"], found["reference_objective"]) == (6, 4)
+    assert whyplan("reoptimise", "export", found["run"], "--to", report).returncode == 0
+    assert "solved whole" in report.read_text()
+
+
 def test_names_stay_text(day, tmp_path):
     day.write_bytes(day.read_bytes().replace(b"Peak", b"=<img src=x>"))
     run = reoptimise("solve", day, "--demand", "-25@2", *SURE)["run"]

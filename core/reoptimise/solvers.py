@@ -1,5 +1,6 @@
 """Lend out processes that run HiGHS. One that overruns is killed, so every budget holds."""
 
+import atexit
 import os
 import pickle
 import subprocess
@@ -135,6 +136,12 @@ class Lease:
 
 
 _IDLE: list[Solver] = []
+
+
+@atexit.register
+def _end_idle() -> None:
+    while _IDLE:
+        _IDLE.pop().kill()
 
 
 def _idle() -> Solver:

@@ -10,9 +10,9 @@ from explain.wording import counted, listed
 lazy from explain.reoptimise import charts
 
 _ABOUT = (
-    "Each bar is a fact's exact SHAP value for the logarithm of NaiBX's score. A bar to the right "
-    "speaks for reopening. The group's usual score and the bars add up to its score. The relaxed "
-    "plan is the LP relaxation's, in which a decision may be a fraction."
+    "Each fact has its exact SHAP value for the logarithm of NaiBX's score. One above 0 speaks for "
+    "reopening. With the group's usual score they add up to its score. The relaxed plan is the LP "
+    "relaxation's, in which a decision may be a fraction."
 )
 
 
@@ -69,7 +69,7 @@ def _facts(measures: list[float], power: bool, size: int) -> list[str]:
     kin = "its other hours" if power else "related variables"
     return [
         f"The relaxed plan {relaxed}",
-        f"Changing it would cost {share(regret) if regret > 1e-9 else 'nothing'}",
+        f"At relaxed prices a change costs {share(regret) if regret > 1e-9 else 'nothing'}",
         f"In the reference it is {states[kept]}",
         "Its own limits force a change" if forced else "Its own limits allow the reference",
         _pressure(pressure, kept, power),

@@ -11,7 +11,7 @@ from cli.running import deliver, with_options
 from cli.saving import Overwrite, To, check_export, export_to, save
 from cli.terminal import Json, RunId, say, show_json, show_panels
 from core.errors import InputError
-from core.reoptimise.formats import SUFFIXES, suffix_of
+from core.reoptimise.formats import KINDS, SUFFIXES, suffix_of
 from core.reoptimise.history import case_files, keep, zipped
 from core.reoptimise.power.files import write_system
 from core.reoptimise.power.sample import sample_day
@@ -27,8 +27,6 @@ from runs.reoptimise.settings import (
 from runs.store import is_run_id, open_run
 
 commands = typer.Typer(help="Re-optimise a power system's day, or a series of MPS or LP files.")
-
-_KINDS = "pglib-uc JSON, MPS or LP, also as .gz or .bz2."
 
 
 def _history(path: Path | None, learn: bool) -> dict[str, bytes]:
@@ -56,7 +54,7 @@ def _reference(path: Path | None) -> tuple[str, bytes] | None:
 @with_options(SolveSettings)
 def solve(
     settings: SolveSettings,
-    file: Annotated[Path, typer.Argument(help=_KINDS)],
+    file: Annotated[Path, typer.Argument(help=KINDS)],
     history: Annotated[
         Path | None, typer.Option(help="A history's folder, or its zip file.")
     ] = None,
@@ -85,7 +83,7 @@ def solve(
 def build_history(
     settings: HistorySettings,
     folder: Annotated[str, typer.Argument(help="For the solved cases.")],
-    files: Annotated[list[Path], typer.Argument(help=f"Past cases, or folders of them. {_KINDS}")],
+    files: Annotated[list[Path], typer.Argument(help=f"Past cases, or folders of them. {KINDS}")],
     as_json: Json = False,
 ) -> None:
     """Solve past cases into a history. Run again, it solves only what is missing."""

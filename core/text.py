@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import re
+import secrets
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,13 @@ def read_file(path: Path, most_mb: int = MAX_FILE_MB) -> bytes:
     if len(content) > most_mb * 2**20:
         raise InputError(f"{path}: The file is over the limit of {most_mb} MB. Split it up.")
     return content
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Write a file in one step, so that no reader sees half of it."""
+    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.draft")
+    draft.write_bytes(content)
+    draft.replace(path)
 
 
 def unpacked(name: str, content: bytes) -> tuple[str, bytes]:

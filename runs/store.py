@@ -19,7 +19,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import TypeAdapter
 
 from core.errors import InputError, quoted
-from core.text import MAX_DATA_MB, read_file
+from core.text import MAX_DATA_MB, read_file, replace_file
 
 FORMAT = 1
 _ID = re.compile("[0-9a-f]{12}")
@@ -114,10 +114,7 @@ class Run:
         self.write_bytes(f"{name}.json", b'{"format":%d,"content":%b}' % (FORMAT, body))
 
     def write_bytes(self, name: str, content: bytes) -> None:
-        """Replace a file in one step, so that no reader sees half of it."""
-        draft = self.folder / f"{name}.{secrets.token_hex(4)}.draft"
-        draft.write_bytes(content)
-        draft.replace(self.folder / name)
+        replace_file(self.folder / name, content)
 
     def inputs(self, prefix: str | tuple[str, ...] = "") -> dict[str, bytes]:
         """Return the files that the user gave, under their own names."""
@@ -127,6 +124,10 @@ class Run:
             for kept, name in names
             if name.startswith(prefix)
         }
+
+    def inputs_under(self, prefix: str) -> dict[str, bytes]:
+        """Return the files that are kept under this prefix, and name them without it."""
+        return {name.removeprefix(prefix): held for name, held in self.inputs(prefix).items()}
 
     def lock(self, timeout: float = -1) -> BaseFileLock:
         return FileLock(self.folder / "lock", timeout=timeout)

@@ -8,6 +8,7 @@ from core.text import unpacked
 POWER = ".json"
 SUFFIXES = POWER, ".mps", ".lp"
 PACKED = ".gz", ".bz2"
+KINDS = "pglib-uc JSON, MPS or LP, also as .gz or .bz2."
 
 
 def suffix_of(name: str) -> str:

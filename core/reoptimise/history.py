@@ -2,14 +2,13 @@
 
 import hashlib
 import io
-import secrets
 import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePath
 
 from core.errors import InputError, located
 from core.reoptimise.cases import SUFFIX, Case, read_case, write_case
-from core.text import MAX_DATA_MB, members, read_file
+from core.text import MAX_DATA_MB, members, read_file, replace_file
 
 MAX_CASES = 2000
 
@@ -58,8 +57,7 @@ def keep(folder: Path, cases: Iterable[Case]) -> None:
         for case in cases:
             path = folder / file_name(case.source)
             if not path.exists() or case.cost < read_case(path.read_bytes()).cost:
-                (draft := folder / f"{secrets.token_hex(4)}.draft").write_bytes(write_case(case))
-                draft.replace(path)
+                replace_file(path, write_case(case))
     except OSError as error:
         raise InputError(
             f"{folder}: {error.strerror}. Choose a folder that you can write to."

@@ -10,7 +10,6 @@ import numpy as np
 from core.arrays import Floats
 from core.budget import Budget
 from core.reoptimise.cases import Case
-from core.reoptimise.features import Evidence
 from core.reoptimise.learning import Lessons, evidence
 from core.reoptimise.methods import WAYS
 from core.reoptimise.naibx import Prediction
@@ -28,9 +27,7 @@ class Solved:
     """`case` is there if a plan is, ready to join a history."""
 
     outcome: Outcome
-    reference: Case | None
     case: Case | None = None
-    seen: Evidence | None = None
     prediction: Prediction | None = None
 
 
@@ -72,14 +69,14 @@ def solve(
         _run(search, brief, method, seed, report)
     outcome = search.outcome(method)
     if outcome.cost is None:
-        return Solved(outcome, reference)
+        return Solved(outcome)
     seen, relaxation = brief.seen, search.lp or search.sketch
     if not seen and reference and relaxation:
         seen = evidence(problem, reference, relaxation)
     episodes = [np.array(rows) for rows in brief.episodes if rows]
     case = as_case(problem, np.array(outcome.plan), outcome.cost)
     case = replace(case, bound=outcome.bound, evidence=seen, episodes=episodes)
-    return Solved(outcome, reference, case, seen, brief.prediction)
+    return Solved(outcome, case, brief.prediction)
 
 
 def as_case(problem: Problem, plan: Floats, cost: float) -> Case:

@@ -20,8 +20,8 @@ def answer(solution: Solution) -> Panel:
     return Panel("Plan", [words.headline(solution), *words.particulars(solution)])
 
 
-def dispatch(solution: Solution, selected: str | None = None) -> Panel:
-    return Panel("Dispatch", figure=lambda: charts.dispatch(solution, selected))
+def dispatch(solution: Solution) -> Panel:
+    return Panel("Dispatch", figure=lambda: charts.dispatch(solution))
 
 
 def decisions(solution: Solution) -> Panel:
@@ -36,14 +36,16 @@ def decisions(solution: Solution) -> Panel:
     )
 
 
-def changes(solution: Solution, most: int = _LISTED) -> Panel:
+def changes(solution: Solution) -> Panel:
     fates = solution.fates.reshape(max(len(solution.subjects), 1), -1)
     changed = {solution.subjects[k] for k in np.flatnonzero((fates == Fate.CHANGED).any(axis=1))}
-    names = [name for name in solution.most_changed() if name in changed][:most]
+    names = [name for name in solution.most_changed() if name in changed][:_LISTED]
     kind = "Unit" if solution.system else "Variable"
     table = {kind: names, "Change": [what_changed(solution, name) for name in names]}
     lines = ["No decision changed."] * (not names)
-    more = f"The plan's CSV file has the other {len(changed) - most:,}." * (len(changed) > most)
+    more = f"The plan's CSV file has the other {len(changed) - _LISTED:,}." * (
+        len(changed) > _LISTED
+    )
     return Panel("Changes", lines, table=table if names else None, about=more)
 
 

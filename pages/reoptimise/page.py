@@ -11,7 +11,7 @@ from runs.compare import compared
 from runs.queue import QUEUE
 from runs.reoptimise import reports
 from runs.reoptimise.building import HISTORY, files_of, start_history
-from runs.reoptimise.inputs import MODEL, by_role, sample
+from runs.reoptimise.inputs import MODEL, sample
 from runs.reoptimise.questions import WHAT_IF
 from runs.reoptimise.settings import HistorySettings
 from runs.reoptimise.solving import SOLVE, solution_of
@@ -75,7 +75,7 @@ def _history(run: Run, state: State) -> None:
         show.downloads(run.request.title, run, reports.HISTORY_DOWNLOADS)
     if state is State.CANCELLED and st.button("Solve the rest"):
         settings = HistorySettings.checked(run.request.settings)
-        begin(lambda: start_history(by_role(run, MODEL), files_of(run), settings))
+        begin(lambda: start_history(run.inputs_under(MODEL), files_of(run), settings))
 
 
 def _solved(run: Run, solution: Solution) -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.errors import InputError, located
+from core.reoptimise.formats import KINDS
 from core.reoptimise.history import unzipped
 from core.reoptimise.power.anomalies import Anomaly, Shift, parse_anomaly, wind_farms
 from core.reoptimise.power.system import System
@@ -15,14 +16,13 @@ from pages import show
 from pages.form import contents_of, widgets
 from pages.waiting import begin
 from runs.reoptimise.building import HISTORY, files_of, start_history
-from runs.reoptimise.inputs import MODEL, Given, by_role, sample, system_in
+from runs.reoptimise.inputs import MODEL, Given, sample, system_in
 from runs.reoptimise.settings import HistorySettings, SolveSettings
 from runs.reoptimise.solving import SOLVE, given_again, start_solve
 from runs.store import Run, listings
 
 THIS, SAMPLE, OWN, PAST = "This run", "Sample", "My file", "Past cases"
 SAMPLE_ANOMALY = {"outage": "Coal 2@8-24", "demand": "+5@16-21"}
-_KINDS = "pglib-uc JSON, MPS or LP, also as .gz or .bz2."
 _NONE, _UPLOAD = "None", "Upload a zip file"
 
 
@@ -40,7 +40,7 @@ def form(run: Run | None) -> str:
     elif source == OWN:
         _own(run, key)
     elif run and source == THIS:
-        [(name, content)], settings = by_role(run, MODEL).items(), run.request.settings
+        [(name, content)], settings = run.inputs_under(MODEL).items(), run.request.settings
         _solve(system_in(name, content, settings["hours"]), lambda: given_again(run), settings, key)
     else:
         _solve(system_in(sample().name, sample().content, None), sample, SAMPLE_ANOMALY, key)
@@ -82,7 +82,7 @@ def _history(run: Run | None, key: str) -> Callable[[], dict[str, bytes]]:
 
 
 def _own(run: Run | None, key: str) -> None:
-    model = _upload("Today's model", _KINDS, f"{key}-model")
+    model = _upload("Today's model", KINDS, f"{key}-model")
     history, system = _history(run, key), None
     usual = run.request.settings if run and run.request.job == HISTORY.name else {}
     hours: dict[str, Any] = {"hours": None}
@@ -168,7 +168,7 @@ def _solve(
 
 def _past(run: Run | None, key: str) -> None:
     uploads = st.file_uploader(
-        "Past models", None, True, f"{key}-files", _KINDS, max_upload_size=MAX_FILE_MB
+        "Past models", None, True, f"{key}-files", KINDS, max_upload_size=MAX_FILE_MB
     )
     known = _history(run, key)
     values = widgets(HistorySettings, ["seconds", "hours", "anomalies"], {}, key)

@@ -22,7 +22,7 @@ from explain.reoptimise import words
 from explain.reoptimise.records import Built, Entry
 from explain.wording import counted
 from runs.job import Job, Sink
-from runs.reoptimise.inputs import MODEL, by_role, history_in, history_input, system_in
+from runs.reoptimise.inputs import MODEL, history_in, history_input, system_in
 from runs.reoptimise.settings import HistorySettings
 from runs.reoptimise.solving import warm
 from runs.store import Run
@@ -83,7 +83,7 @@ def _days(run: Run, hours: int | None, stored: list[Case]) -> tuple[list[Wanted]
     Return them with the sense of their objective.
     """
     days, known = [], stored
-    for name, content in by_role(run, MODEL).items():
+    for name, content in run.inputs_under(MODEL).items():
         system = system_in(name, content, hours)
         if system and known and known[0].suffix == POWER:
             system = with_missing_units(system, read_system(known[0].source))[0]
@@ -96,9 +96,10 @@ def _days(run: Run, hours: int | None, stored: list[Case]) -> tuple[list[Wanted]
 
 
 def _build(run: Run, settings: HistorySettings, sink: Sink) -> Built:
-    folder, stored = folder_of(run), cases_in(history_in(run) | files_of(run))
+    folder, given = folder_of(run), history_in(run)
+    stored = cases_in(given | files_of(run))
     days, sense = _days(run, settings.hours, stored)
-    keep(folder, cases_in(history_in(run)))
+    keep(folder, cases_in(given))
     cases = {file_name(case.source): case for case in stored}
     built = Built(len(days) * (1 + settings.anomalies), len(cases), [])
 

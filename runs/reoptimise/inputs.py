@@ -33,9 +33,9 @@ class Given:
 
     @classmethod
     def of(cls, run: Run) -> Given:
-        [(name, content)] = by_role(run, MODEL).items()
+        [(name, content)] = run.inputs_under(MODEL).items()
         return cls(
-            name, content, history_in(run), next(iter(by_role(run, REFERENCE).items()), None)
+            name, content, history_in(run), next(iter(run.inputs_under(REFERENCE).items()), None)
         )
 
     def files(self) -> dict[str, bytes]:
@@ -45,16 +45,12 @@ class Given:
         )
 
 
-def by_role(run: Run, role: str) -> dict[str, bytes]:
-    return {name.removeprefix(role): content for name, content in run.inputs(role).items()}
-
-
 def history_input(files: Mapping[str, bytes]) -> dict[str, bytes]:
     return {f"{HISTORY}cases.zip": zipped(files)} if files else {}
 
 
 def history_in(run: Run) -> dict[str, bytes]:
-    return next((unzipped(*each) for each in by_role(run, HISTORY).items()), {})
+    return next((unzipped(*each) for each in run.inputs_under(HISTORY).items()), {})
 
 
 @cache

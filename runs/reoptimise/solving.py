@@ -111,9 +111,9 @@ def _fallback(asked: str, used: str, history: int) -> list[str]:
 
 
 def _forecast(solved: Solved, lessons: Lessons) -> Forecast | None:
-    if not (solved.prediction and solved.seen):
+    if not (solved.prediction and solved.case and (seen := solved.case.evidence)):
         return None
-    arrays = lessons.grouping.of, lessons.grouping.measures(solved.seen), solved.prediction.terms
+    arrays = lessons.grouping.of, lessons.grouping.measures(seen), solved.prediction.terms
     return Forecast(*(each.tolist() for each in (*arrays, solved.prediction.chosen)))
 
 

@@ -93,9 +93,4 @@ def source_of(run: Run) -> tuple[Files, Choices]:
 
 def original_files(run: Run) -> Files:
     """Return the files that the user gave, before any what-if."""
-    kept = {
-        name.removeprefix(_ORIGINAL): content
-        for name, content in run.inputs().items()
-        if name.startswith(_ORIGINAL)
-    }
-    return kept or source_of(run)[0]
+    return run.inputs_under(_ORIGINAL) or source_of(run)[0]

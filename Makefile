@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
 
 .PHONY: setup run test lint bench
@@ -23,7 +23,7 @@ bench: setup
 	$(BIN)/pip install --quiet --editable ".[bench]"
 	$(BIN)/python -m benchmarks $(ARGS)
 
-.venv/installed: pyproject.toml requirements.txt
+.venv/installed: .python-version pyproject.toml requirements.txt
 	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@

@@ -24,9 +24,7 @@ from runs.airport.starting import start_day, start_revision
 from runs.job import Settings
 from runs.store import Run, open_run
 
-commands = typer.Typer(
-    help=f"Forecast the runways, hold flights on the ground, and say why. {CAUTION}"
-)
+commands = typer.Typer()
 
 Paths = list[Path] | None
 Weather = Annotated[

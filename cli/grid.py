@@ -28,9 +28,8 @@ from runs.grids.settings import (
 )
 from runs.job import named
 from runs.store import is_run_id, open_run
-lazy from core.grids.learned import training
 
-commands = typer.Typer(help="Solve mazes and Sokoban, with classical and learned heuristics.")
+commands = typer.Typer()
 
 _KINDS = "XSB, Boxoban, a Moving AI .scen or .map, or the small multi-agent format."
 Map = Annotated[
@@ -181,6 +180,8 @@ def train(
     overwrite: Overwrite = False,
 ) -> None:
     """Train a domain's heuristic networks and its expansion network."""
+    from core.grids.learned import training
+
     domain, names = Domain(settings.domain), named(settings.networks, (*ARCHITECTURES, MOVES))
     for name in names:
         check_export(folder / weights_name(domain, name), [".safetensors"], overwrite)

@@ -1,32 +1,48 @@
-"""The top of the command tree."""
+"""The top of the command tree. A group's module loads only when one of its commands is used."""
 
 import io
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from cli import airport, flight, grid, reoptimise, schedule, stored, trajectory
-from cli.terminal import say
 from core.errors import InputError
-from runs.jobs import warm_all
+from explain.wording import CAUTION
 
-commands = typer.Typer(
-    help="Make plans, and say why.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-commands.add_typer(schedule.commands, name="schedule", no_args_is_help=True)
-commands.add_typer(flight.commands, name="flight", no_args_is_help=True)
-commands.add_typer(airport.commands, name="airport", no_args_is_help=True)
-commands.add_typer(trajectory.commands, name="trajectory", no_args_is_help=True)
-commands.add_typer(grid.commands, name="grid", no_args_is_help=True)
-commands.add_typer(reoptimise.commands, name="reoptimise", no_args_is_help=True)
-commands.add_typer(stored.commands, name="runs", no_args_is_help=True)
+_GROUPS = {
+    "schedule": "Schedule a project, and say why each task starts when it does.",
+    "flight": f"Plan, fly and divert a flight under uncertain weather, and say why. {CAUTION}",
+    "airport": f"Forecast the runways, hold flights on the ground, and say why. {CAUTION}",
+    "trajectory": f"Learn from past flights, and predict others. {CAUTION}",
+    "grid": "Solve mazes and Sokoban, with classical and learned heuristics.",
+    "reoptimise": "Re-optimise a power system's day, or a series of MPS or LP files.",
+    "runs": "List, compare, cancel and delete runs. The app shows the same ones.",
+}
+_STYLE: dict[str, Any] = {
+    "no_args_is_help": True,
+    "add_completion": False,
+    "rich_markup_mode": None,
+    "pretty_exceptions_enable": False,
+}
+
+
+class _Top(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if (name := args[0]) in _GROUPS:
+            loaded = typer.Typer(**_STYLE)
+            own = import_module(f"cli.{name}").commands
+            loaded.add_typer(own, name=name, help=_GROUPS[name], no_args_is_help=True)
+            self.commands[name] = typer.main.get_group(loaded).commands[name]
+        return super().resolve_command(ctx, args)
+
+
+commands = typer.Typer(cls=_Top, help="Make plans, and say why.", **_STYLE)
+for _name, _about in _GROUPS.items():
+    commands.add_typer(typer.Typer(), name=_name, help=_about)
 
 
 @commands.command()
@@ -43,6 +59,8 @@ def app(
 @commands.command("compile")
 def compile_solvers() -> None:
     """Compile the solvers now. Otherwise the first run does that."""
+    from runs.jobs import warm_all
+
     warm_all()
 
 
@@ -52,5 +70,7 @@ def run() -> None:
     try:
         commands(prog_name="whyplan")
     except InputError as error:
+        from cli.terminal import say
+
         say(str(error), stderr=True)
         sys.exit(2)

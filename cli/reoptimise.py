@@ -26,7 +26,7 @@ from runs.reoptimise.settings import (
 )
 from runs.store import is_run_id, open_run
 
-commands = typer.Typer(help="Re-optimise a power system's day, or a series of MPS or LP files.")
+commands = typer.Typer()
 
 
 def _history(path: Path | None, learn: bool) -> dict[str, bytes]:

@@ -20,7 +20,7 @@ from core.errors import InputError
 from explain.panels import Panel
 from runs.download import Download
 from runs.job import Settings
-from runs.jobs import JOBS
+from runs.jobs import job_of
 from runs.store import Run, State
 from runs.worker import execute
 
@@ -76,7 +76,7 @@ def _option(name: str, kind: Any, about: str | None, default: object = None) -> 
 @contextmanager
 def finished(run: Run) -> Iterator[None]:
     """Do the run here, then let the body print its result. Ctrl-C keeps the best so far."""
-    job = JOBS[run.request.job]
+    job = job_of(run)
     interrupt = signal.signal(signal.SIGINT, lambda *_: (run.folder / "cancel").touch())
     waiting = "Loading the solver (the very first run compiles it)"
     try:

@@ -14,13 +14,12 @@ from core.trajectories.records import MODEL_SUFFIX
 from core.trajectories.sample import sample_files
 from explain.panels import Panel
 from explain.trajectories import views
-from explain.wording import CAUTION
 from runs.store import Run, is_run_id, open_run
 from runs.trajectories import learning, questions
 from runs.trajectories.inputs import Inputs, Role, stored
 from runs.trajectories.settings import LearnSettings, PredictSettings, TestSettings
 
-commands = typer.Typer(help=f"Learn from past flights, and predict others. {CAUTION}")
+commands = typer.Typer()
 
 _MORE = "The run is {}. Give that in place of the history, to ask more."
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-lazy import plotly.graph_objects as go
+import plotly.graph_objects as go
 
-lazy from explain.document import Document
+from explain.document import Document
 
 type Drawing = Callable[[], go.Figure]
 

@@ -1,41 +1,100 @@
-"""The list of jobs."""
+"""The list of jobs. A domain's modules load when one of its jobs is first asked for."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
-from runs.airport import jobs as airport
-from runs.airport.choice import CHOICE
-from runs.flight import jobs as flight
-from runs.flight.diversion import DIVERT
-from runs.flight.enroute import BRANCH, COVER, REPLAY, TRIAL
-from runs.grids import questions as grids
-from runs.grids.sizes import SIZES
-from runs.grids.solving import SOLVE
+from core.errors import InputError
 from runs.job import Job
-from runs.reoptimise import building, solving
-from runs.reoptimise import questions as reoptimise
-from runs.scheduling import futures
-from runs.scheduling import jobs as scheduling
-from runs.scheduling.network import NETWORK
-from runs.trajectories.learning import LEARN
-from runs.trajectories.questions import PREDICT, TEST
+from runs.store import Run
 
-JOBS: dict[str, Job[Any, Any]] = {
-    job.name: job
-    for jobs in (
-        (scheduling.SOLVE, scheduling.CHECK, scheduling.COSTS, scheduling.CONFLICT),
-        (futures.RISK, futures.DISPATCH, futures.REPLAY, NETWORK),
-        (flight.PLAN, flight.OWN, DIVERT),
-        (REPLAY.job, TRIAL.job, BRANCH.job, COVER.job),
-        (LEARN, PREDICT, TEST),
-        (SOLVE, SIZES, grids.EXPLAIN, grids.RACE),
-        (solving.SOLVE, building.HISTORY, reoptimise.RACE, reoptimise.SPLIT, reoptimise.WHAT_IF),
-        (airport.DAY, airport.WORTH, airport.RELEASE, CHOICE),
-    )
-    for job in jobs
+type AnyJob = Job[Any, Any]
+
+
+def _scheduling() -> list[AnyJob]:
+    from runs.scheduling.futures import DISPATCH, REPLAY, RISK
+    from runs.scheduling.jobs import CHECK, CONFLICT, COSTS, SOLVE
+    from runs.scheduling.network import NETWORK
+
+    return [SOLVE, CHECK, COSTS, CONFLICT, RISK, DISPATCH, REPLAY, NETWORK]
+
+
+def _flights() -> list[AnyJob]:
+    from runs.flight.enroute import BRANCH, COVER, REPLAY, TRIAL
+    from runs.flight.jobs import OWN, PLAN
+
+    return [PLAN, OWN, REPLAY.job, TRIAL.job, BRANCH.job, COVER.job]
+
+
+def _diversions() -> list[AnyJob]:
+    from runs.flight.diversion import DIVERT
+
+    return [DIVERT]
+
+
+def _airports() -> list[AnyJob]:
+    from runs.airport.choice import CHOICE
+    from runs.airport.jobs import DAY, RELEASE, WORTH
+
+    return [DAY, WORTH, RELEASE, CHOICE]
+
+
+def _trajectories() -> list[AnyJob]:
+    from runs.trajectories.learning import LEARN
+    from runs.trajectories.questions import PREDICT, TEST
+
+    return [LEARN, PREDICT, TEST]
+
+
+def _grids() -> list[AnyJob]:
+    from runs.grids.questions import EXPLAIN, RACE
+    from runs.grids.sizes import SIZES
+    from runs.grids.solving import SOLVE
+
+    return [SOLVE, SIZES, EXPLAIN, RACE]
+
+
+def _models() -> list[AnyJob]:
+    from runs.reoptimise.building import HISTORY
+    from runs.reoptimise.questions import RACE, SPLIT, WHAT_IF
+    from runs.reoptimise.solving import SOLVE
+
+    return [SOLVE, HISTORY, RACE, SPLIT, WHAT_IF]
+
+
+_DOMAINS: dict[str, Callable[[], list[AnyJob]]] = {
+    "schedule": _scheduling,
+    "flight": _flights,
+    "diversion": _diversions,
+    "airport": _airports,
+    "choice": _airports,
+    "trajectory": _trajectories,
+    "grid": _grids,
+    "reoptimise": _models,
 }
+
+
+@cache
+def jobs_of(domain: str) -> dict[str, AnyJob]:
+    """A job's name begins with its domain."""
+    return {job.name: job for job in _DOMAINS.get(domain, list)()}
+
+
+def job_named(name: str) -> AnyJob | None:
+    return jobs_of(name.partition(".")[0]).get(name)
+
+
+def job_of(run: Run) -> AnyJob:
+    if job := job_named(run.request.job):
+        return job
+    raise InputError(f"Run {run.id} comes from a newer whyplan. Upgrade to open it.")
+
+
+def all_jobs() -> list[AnyJob]:
+    return list({job.name: job for each in _DOMAINS for job in jobs_of(each).values()}.values())
 
 
 def warm_all() -> None:
     """Load every solver, and compile those that are not in the cache."""
-    for warm in {job.warm for job in JOBS.values()}:
+    for warm in {job.warm for job in all_jobs()}:
         warm()

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from core.budget import cores
 from core.errors import InputError
-from runs.jobs import JOBS
-from runs.scheduling.jobs import SOLVE
+from runs.jobs import job_named, job_of
 from runs.store import Progress, Run, State, listings
 
 _POLL_SECONDS = 0.1
@@ -74,7 +73,7 @@ class Queue:
         self._busy: list[_Worker] = []
         self._spare: _Worker | None = None
         self._side: _Worker | None = None
-        self._next_run, self._next_question = SOLVE.name, ""
+        self._next_run, self._next_question = "schedule.solve", ""
         self._news, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._dispatch, daemon=True)
 
@@ -131,7 +130,7 @@ class Queue:
             if _state(self._runs[0]) is not State.QUEUED:
                 self._runs.popleft()
                 continue
-            threads = JOBS[self._runs[0].request.job].threads()
+            threads = job_of(self._runs[0]).threads()
             if self._busy and threads + sum(worker.threads for worker in self._busy) > cores():
                 break
             worker, self._spare = _living(self._spare, once=True), None
@@ -174,7 +173,7 @@ def _living(worker: _Worker | None, once: bool) -> _Worker:
 def _state(run: Run) -> State | None:
     """Return the state, or None if the run is deleted or damaged."""
     try:
-        return run.progress().state if run.request.job in JOBS else None
+        return run.progress().state if job_named(run.request.job) else None
     except OSError, InputError:
         return None
 

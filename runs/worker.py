@@ -21,7 +21,7 @@ from typing import Any
 from core.budget import Cancelled
 from core.errors import InputError
 from runs.job import Job, Sink
-from runs.jobs import JOBS
+from runs.jobs import job_named, job_of
 from runs.store import Progress, Run, State
 
 OVERRUN_SECONDS = 30.0
@@ -45,7 +45,7 @@ def _outcome(run: Run, watch: Callable[[object], None]) -> Progress:
         watch(result)
 
     try:
-        job = JOBS[run.request.job]
+        job = job_of(run)
         settings = job.settings.checked(run.request.settings)
         job.warm()
         job.prepare(settings)
@@ -110,8 +110,8 @@ def serve(once: bool) -> None:
     while True:
         if chores and orders.empty():
             chores.popleft()()
-        elif (order := orders.get()) in JOBS:
-            chores.extendleft(reversed(_chores(JOBS[order])))
+        elif job := job_named(order := orders.get()):
+            chores.extendleft(reversed(_chores(job)))
         else:
             with suppress(OSError, InputError):  # the run was deleted under us
                 execute(Run(Path(order)))

@@ -3,11 +3,8 @@
 import typer
 
 from cli.flight import flying, planning
-from explain.wording import CAUTION
 
-commands = typer.Typer(
-    help=f"Plan, fly and divert a flight under uncertain weather, and say why. {CAUTION}"
-)
+commands = typer.Typer()
 
 for command in (
     planning.plan,

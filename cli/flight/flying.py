@@ -31,7 +31,6 @@ from runs.flight.jobs import briefing_of
 from runs.flight.landing import Files, Role
 from runs.job import Settings
 from runs.store import open_run
-lazy from core.flight.enroute import networks, training
 
 Reports = Annotated[
     list[Path] | None,
@@ -165,6 +164,8 @@ def train(
     overwrite: Overwrite = False,
 ) -> None:
     """Generate flights, and train the learned policy, the route's proposer and the heuristic."""
+    from core.flight.enroute import networks, training
+
     check_export(folder / networks.WEIGHTS, [".safetensors"], overwrite)
     device = device_for(settings.device, large=True)
     plan = training.Training(settings.flights, settings.steps, settings.seed)

@@ -4,7 +4,7 @@ import typer
 
 from cli.schedule import files, futures, learning, questions, solving
 
-commands = typer.Typer(help="Schedule a project, and say why each task starts when it does.")
+commands = typer.Typer()
 for command in (
     solving.solve,
     solving.check,

@@ -24,8 +24,6 @@ from runs.scheduling.learning import findings_of, start_accepting
 from runs.scheduling.network import network_question
 from runs.scheduling.settings import SolveSettings, TrainSettings
 from runs.store import open_run
-lazy from core.scheduling.history.sample import sample_history
-lazy from core.scheduling.learned import training
 
 
 @with_options(SolveSettings)
@@ -73,6 +71,8 @@ def history(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a generated history for a run's project, to try `learn` on or to use as templates."""
+    from core.scheduling.history.sample import sample_history
+
     files = sample_history(ended_plan_of(open_run(run_id))[0])
     save({to / name: content for name, content in files.items()}, overwrite)
 
@@ -101,6 +101,8 @@ def train(
     settings: TrainSettings,
 ) -> None:
     """Generate and solve projects, and train the network on them. It goes on from a checkpoint."""
+    from core.scheduling.learned import training
+
     device = device_for(settings.device, large=True)
     plan = training.Training(**settings.model_dump(exclude={"device"}))
     with ProcessPoolExecutor(max(1, cores() // 2), multiprocessing.get_context("spawn")) as makers:

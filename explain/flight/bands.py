@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-lazy from contourpy import contour_generator
 
 from core.arrays import Bools, Floats
 from core.earth import Region, course_and_distance, mesh
@@ -50,6 +49,8 @@ def forecast_sky(flight: Flight, cover: Storms) -> Sky:
 
 
 def _contours(values: Floats, latitudes: Floats, longitudes: Floats) -> Any:
+    from contourpy import contour_generator
+
     return contour_generator(
         longitudes, latitudes, values, fill_type="OuterOffset", line_type="Separate"
     )

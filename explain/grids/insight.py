@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,9 +18,9 @@ from core.grids.search.spaces import state_of, walks_from
 from core.grids.search.tours import EXACT_GOALS, tour_values
 from core.grids.solve import prepared
 from explain.grids.records import DEAD, Insight, Picture
-lazy from core.grids.learned.planes import agent_codes, scene_codes
-lazy from core.grids.learned.shelf import Shelf
-lazy from explain.grids.probes import Probe
+
+if TYPE_CHECKING:
+    from core.grids.learned.shelf import Shelf
 
 _MAP_SECONDS = 2.0
 
@@ -40,6 +41,8 @@ class Viewer:
         return float(self._values(state, state[:1])[0])
 
     def insight(self, now: Sketch, seed: int) -> Insight:
+        from explain.grids.probes import Probe
+
         board, state = self._board, state_of(self._board, self._alone(now))
         walks = walks_from(board, state)
         cells = walks.argsort()[: np.isfinite(walks).sum()]
@@ -67,6 +70,8 @@ class Viewer:
         return Sketch(now.walls, (now.starts[self._agent],), (now.goals[self._agent],))
 
     def _codes(self, state: Ints) -> Ints:
+        from core.grids.learned.planes import agent_codes, scene_codes
+
         if self._whole.level.domain is Domain.AGENTS:
             return agent_codes(self._whole)[[self._agent]]
         return scene_codes(self._board, state[None, 1:])

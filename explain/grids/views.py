@@ -4,15 +4,14 @@ from functools import partial
 from itertools import islice
 
 import numpy as np
-lazy import plotly.graph_objects as go
+import plotly.graph_objects as go
 
 from core.grids.checker import replay
 from core.grids.level import Domain, Level, Sketch
-from explain.grids import heuristics, words
+from explain.grids import boards, charts, heuristics, words
 from explain.grids.records import Attempt, Batch, Insight, Racer, Reasons, Sizes
 from explain.panels import Panel
 from explain.wording import capitalised
-lazy from explain.grids import boards, charts
 
 KEY = (
     "Rows and columns count from 0. The circle is the player, squares are boxes, and "

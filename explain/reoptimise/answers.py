@@ -10,11 +10,10 @@ from core.reoptimise.power.system import Dispatch
 from core.reoptimise.records import LEARNED
 from core.reoptimise.scores import gap, primal_integral, time_to_near
 from explain.panels import Panel
-from explain.reoptimise import words
+from explain.reoptimise import charts, words
 from explain.reoptimise.records import Race, Solution, Split, WhatIf
 from explain.reoptimise.words import METHODS, hours_text, number, share
 from explain.wording import listed
-lazy from explain.reoptimise import charts
 
 _LISTED = 30
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from core.arrays import Ints
 from explain.panels import Panel
+from explain.reoptimise import charts
 from explain.reoptimise.records import Fate, Forecast, Solution
 from explain.reoptimise.words import MOVES, hours_text, number, share
 from explain.wording import counted, listed
-lazy from explain.reoptimise import charts
 
 _ABOUT = (
     "Each fact has its exact SHAP value for the logarithm of NaiBX's score. One above 0 speaks for "

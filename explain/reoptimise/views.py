@@ -6,12 +6,11 @@ import numpy as np
 
 from core.budget import Status
 from explain.panels import Panel
-from explain.reoptimise import words
+from explain.reoptimise import charts, words
 from explain.reoptimise.reasons import what_changed
 from explain.reoptimise.records import Built, Fate, Solution
 from explain.reoptimise.words import number, share
 from explain.wording import counted
-lazy from explain.reoptimise import charts
 
 _LISTED = 30
 

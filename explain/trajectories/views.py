@@ -5,13 +5,12 @@ from functools import partial
 
 from core.confidence import chance_floor
 from core.trajectories.records import STAGES, Trial
+from explain import maps
 from explain.panels import Panel
 from explain.scene import OUTLINES_CREDIT
-from explain.trajectories import words
+from explain.trajectories import charts, scenes, words
 from explain.trajectories.records import Forecast, Forecasts, Learned, Phase, Study
 from explain.wording import CAUTION, capitalised, counted, listed, percent
-lazy from explain import maps
-lazy from explain.trajectories import charts, scenes
 
 MEASURES = (
     "East RMSE, m",

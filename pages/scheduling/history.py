@@ -14,7 +14,6 @@ from runs.scheduling.jobs import plan_of
 from runs.scheduling.learning import findings_of, start_accepting
 from runs.scheduling.settings import SolveSettings
 from runs.store import Run
-lazy from core.scheduling.history.sample import sample_history
 
 _SECONDS = 4.0
 _SHOWN = 60
@@ -22,6 +21,8 @@ _SHOWN = 60
 
 @st.cache_resource(max_entries=4, show_spinner="Generating a history")
 def _sample(run_id: str, _run: Run) -> dict[str, bytes]:
+    from core.scheduling.history.sample import sample_history
+
     return sample_history(plan_of(_run)[0])
 
 

@@ -9,8 +9,6 @@ from core.errors import InputError
 from explain.airport.runway_words import fitted
 from runs.job import Job, Settings, Sink
 from runs.store import Run
-lazy from core.airport.choice.selection import study
-lazy from core.airport.choice.specification import read_choices, read_specification
 
 File = tuple[str, bytes]
 
@@ -33,6 +31,9 @@ def study_of(run: Run) -> Study:
 
 
 def _fit(run: Run, settings: Settings, sink: Sink) -> Study:
+    from core.airport.choice.selection import study
+    from core.airport.choice.specification import read_choices, read_specification
+
     table, model = files_of(run)
     spec = read_specification(*model)
     choices, optional = read_choices(*table, spec), {name: [name] for name in spec.stepwise}

@@ -8,7 +8,6 @@ from runs.airport.choice import study_of
 from runs.airport.jobs import briefing_of, day_json, programme_of
 from runs.download import Download
 from runs.store import Run
-lazy from explain.airport import report
 
 
 def table(run: Run, scenario: int | None = None) -> bytes:
@@ -27,6 +26,8 @@ def study_json(run: Run) -> dict[str, object]:
 
 
 def _report(run: Run) -> bytes:
+    from explain.airport import report
+
     if run.request.domain == "choice":
         return report.study_report(run.request.title, study_of(run))
     return report.report(run.request.title, briefing_of(run))

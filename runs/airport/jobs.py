@@ -13,11 +13,6 @@ from explain.airport.briefing import Briefing, Forecast, Release, Worth
 from runs.airport.settings import DaySettings, ReleaseSettings
 from runs.job import Job, Settings, Sink
 from runs.store import Run
-lazy from core.airport.holding.flight_tables import read_programme
-lazy from core.airport.holding.solve import solve
-lazy from explain.airport.what_if import release, worth
-lazy from runs.airport.forecasting import forecast_for
-lazy from runs.airport.sources import read_day
 
 Files = dict[str, dict[str, bytes]]  # by role and by name
 
@@ -73,6 +68,9 @@ def day_json(run: Run) -> dict[str, Any]:
 
 
 def _day(run: Run, settings: DaySettings, sink: Sink) -> Briefing:
+    from core.airport.holding.flight_tables import read_programme
+    from core.airport.holding.solve import solve
+
     sink.report(Briefing("Reading the files"))
     problem = run.read("problem", Problem)
     files = {} if problem.day else files_of(run)
@@ -91,6 +89,9 @@ def _day(run: Run, settings: DaySettings, sink: Sink) -> Briefing:
 
 def _prepared(problem: Problem, settings: DaySettings, files: Files, sink: Sink) -> Briefing:
     """Return the runway forecast and the day with its capacity, as far as the files give them."""
+    from runs.airport.forecasting import forecast_for
+    from runs.airport.sources import read_day
+
     if problem.day:
         return Briefing(day=problem.day)
     if "schedule" not in files:
@@ -117,10 +118,14 @@ def _headline(run: Run, briefing: Briefing) -> str:
 
 
 def _worth(question: Run, settings: Settings, sink: Sink) -> Worth:
+    from explain.airport.what_if import worth
+
     return worth(*programme_of(question.parent), sink.cancelled)
 
 
 def _release(question: Run, settings: ReleaseSettings, sink: Sink) -> Release:
+    from explain.airport.what_if import release
+
     day, result = programme_of(question.parent)
     return release(day, result, day.position(settings.flight))
 

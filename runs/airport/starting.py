@@ -11,9 +11,6 @@ from explain.airport import words
 from runs.airport.jobs import DAY, Files, Problem, briefing_of, files_of, programme_of
 from runs.airport.settings import DaySettings, ReviseSettings
 from runs.store import Run, State
-lazy from core.airport.holding.flight_tables import with_reports
-lazy from core.airport.holding.revision import revised
-lazy from runs.airport.sources import exempted, with_new_rates
 
 ROLES = {
     "schedule": "Arrivals",
@@ -54,6 +51,10 @@ def start_day(settings: DaySettings, files: Files, after: Run | None = None) -> 
 def start_revision(
     run: Run, change: ReviseSettings, reports: dict[str, bytes] | None = None
 ) -> Run:
+    from core.airport.holding.flight_tables import with_reports
+    from core.airport.holding.revision import revised
+    from runs.airport.sources import exempted, with_new_rates
+
     day, result = programme_of(run)
     if result.broken:
         raise InputError(f"The programme breaks a rule. Mend it first. {result.broken[0]}")
@@ -74,6 +75,8 @@ def start_revision(
 
 def start_exempted(run: Run, flight: str) -> Run:
     """Plan a day or a revision again, with one more flight exempt."""
+    from runs.airport.sources import exempted
+
     settings, (day, _) = DaySettings.checked(run.request.settings), programme_of(run)
     if day.now is not None:
         problem = Problem(exempted(day, flight), briefing_of(run).generated)

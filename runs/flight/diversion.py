@@ -22,9 +22,6 @@ from runs.download import usual_downloads
 from runs.flight.landing import Files, LandingSettings
 from runs.job import Job, Sink, setting
 from runs.store import Run
-lazy from core.flight.diversion.choose import choose
-lazy from core.flight.diversion.escape import Winds
-lazy from core.flight.diversion.judge import Judge, Surroundings
 
 _STRONGEST_KT = 250
 
@@ -102,6 +99,10 @@ def figures(run: Run) -> dict[str, str]:
 
 
 def _divert(run: Run, settings: DivertSettings, sink: Sink) -> Diversion:
+    from core.flight.diversion.choose import choose
+    from core.flight.diversion.escape import Winds
+    from core.flight.diversion.judge import Judge, Surroundings
+
     device_for("cpu", large=False)
     state, files, kind = (
         settings.state(),

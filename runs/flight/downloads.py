@@ -9,10 +9,11 @@ from runs.download import Download
 from runs.flight.enroute import last_replay
 from runs.flight.jobs import briefing_of, plan_json, scenario_path
 from runs.store import Run
-lazy from explain.flight.report import report
 
 
 def _report(run: Run) -> bytes:
+    from explain.flight.report import report
+
     return report(briefing_of(run), last_replay(run))
 
 

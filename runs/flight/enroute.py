@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -40,14 +40,12 @@ from runs.flight.jobs import briefing_of, model_of
 from runs.flight.landing import Files, LandingSettings, Role
 from runs.job import Job, Settings, Sink
 from runs.store import Run, State
-lazy from core.flight.diversion.cover import cover
-lazy from core.flight.enroute.episode import Crew, Episode
-lazy from core.flight.enroute.kernels import warm_up
-lazy from core.flight.enroute.networks import Networks, read_networks, shipped
-lazy from core.flight.enroute.pilots import Pilots
-lazy from core.flight.enroute.theatre import FUTURES, Landings, Theatre
-lazy from core.flight.enroute.truth import Truth
-lazy from explain.flight.enroute.attribution import Attributed
+
+if TYPE_CHECKING:
+    from core.flight.enroute.episode import Crew
+    from core.flight.enroute.networks import Networks
+    from core.flight.enroute.pilots import Pilots
+    from core.flight.enroute.theatre import Landings, Theatre
 
 
 @dataclass(frozen=True)
@@ -91,15 +89,21 @@ def last_replay(run: Run) -> Sequence[Panel]:
 
 @lru_cache(maxsize=1)
 def _theatre_of(run: Run) -> Theatre:
+    from core.flight.enroute.theatre import Theatre
+
     return Theatre(model_of(run), briefing_of(run).filed, run.request.settings["seed"])
 
 
 @lru_cache(maxsize=1)
 def _pilots(run: Run, learning: Learning, networks: Networks) -> Pilots:
+    from core.flight.enroute.pilots import Pilots
+
     return Pilots(_theatre_of(run), networks, learning)
 
 
 def _landings(question: Run, settings: LandingSettings) -> tuple[Landings, Emergency]:
+    from core.flight.enroute.theatre import Landings
+
     briefing, files = briefing_of(question.parent), Files(question.inputs())
     emergency = settings.emergency(files, briefing.flight.destination, briefing.conditions.closed)
     depart = briefing.conditions.depart
@@ -110,6 +114,9 @@ def _landings(question: Run, settings: LandingSettings) -> tuple[Landings, Emerg
 
 
 def _prepared(question: Run, settings: FlyingSettings) -> tuple[Pilots, Crew, News]:
+    from core.flight.enroute.episode import Crew
+    from core.flight.enroute.networks import read_networks, shipped
+
     files, networks = Files(question.inputs()), shipped()
     news, (landings, _) = settings.news(files), _landings(question, settings)
     if briefing_of(question.parent).flight.destination.name in landings.rules.closed:
@@ -125,6 +132,11 @@ def _prepared(question: Run, settings: FlyingSettings) -> tuple[Pilots, Crew, Ne
 
 
 def _replay(question: Run, settings: ReplaySettings, sink: Sink) -> Replay:
+    from core.flight.enroute.episode import Episode
+    from core.flight.enroute.theatre import FUTURES
+    from core.flight.enroute.truth import Truth
+    from explain.flight.enroute.attribution import Attributed
+
     if settings.scenario > len(fresh := model_of(question.parent).ensemble.fresh):
         raise InputError(
             f"There is no scenario {settings.scenario:,}. The plan has {len(fresh):,} fresh."
@@ -171,6 +183,8 @@ def _trial(question: Run, settings: TrialSettings, sink: Sink) -> Trial:
 
 
 def _branch(question: Run, settings: BranchSettings, sink: Sink) -> Contingent:
+    from core.flight.enroute.networks import shipped
+
     if not briefing_of(question.parent).conditions.storms:
         raise InputError("This flight's weather has no storms to branch on. Plan it with some.")
     pilots = _pilots(question.parent, Learning(legs=settings.learned_legs), shipped())
@@ -180,6 +194,8 @@ def _branch(question: Run, settings: BranchSettings, sink: Sink) -> Contingent:
 
 
 def _cover(question: Run, settings: CoverSettings, sink: Sink) -> Cover:
+    from core.flight.diversion.cover import cover
+
     landings, emergency = _landings(question, settings)
     emergency = replace(emergency, areas=emergency.areas + Files(question.inputs()).areas())
     return cover(
@@ -188,6 +204,8 @@ def _cover(question: Run, settings: CoverSettings, sink: Sink) -> Cover:
 
 
 def _warm() -> None:
+    from core.flight.enroute.kernels import warm_up
+
     import_module("core.flight.enroute.pilots")
     warm_up()
 

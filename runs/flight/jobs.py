@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path, PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from core.budget import Budget
 from core.devices import cpu_threads, device_for
@@ -20,10 +20,9 @@ from runs.flight.settings import OwnSettings, PlanSettings
 from runs.flight.sources import Sources, gathered
 from runs.job import Job, Sink
 from runs.store import Run
-lazy from core.flight.columns import warm_up
-lazy from core.flight.model import Model
-lazy from core.flight.solve import solve
-lazy from explain.flight.questions import briefing, own_flight
+
+if TYPE_CHECKING:
+    from core.flight.model import Model
 
 _GPU_FROM_M = 1e9  # of flight, over the scenarios of one step
 
@@ -69,6 +68,9 @@ def plan_json(run: Run) -> dict[str, Any]:
 
 
 def _plan(run: Run, settings: PlanSettings, sink: Sink) -> Outcome:
+    from core.flight.solve import solve
+    from explain.flight.questions import briefing
+
     sink.report(Outcome("Reading the weather"))
     try:
         flight, around = gathered(settings, run.read("problem", Sources))
@@ -82,6 +84,8 @@ def _plan(run: Run, settings: PlanSettings, sink: Sink) -> Outcome:
 
 
 def _own(question: Run, settings: OwnSettings, sink: Sink) -> Assessed:
+    from explain.flight.questions import own_flight
+
     model, filed = model_of(question.parent), briefing_of(question.parent).filed.plan
     return own_flight(
         model, filed, settings.route, settings.level, settings.mach, settings.payload_kg
@@ -97,6 +101,8 @@ def model_of(run: Run) -> Model:
 
 
 def _model(flight: Flight, around: Surroundings, settings: PlanSettings) -> Model:
+    from core.flight.model import Model
+
     large = bool(around.weather.fields) and flight.distance_m * settings.scenarios >= _GPU_FROM_M
     return Model(flight, around, settings.seed, device_for(settings.device, large))
 
@@ -110,6 +116,8 @@ def _verdict(question: Run, flown: Assessed) -> str:
 
 
 def _warm() -> None:
+    from core.flight.columns import warm_up
+
     import_module("explain.flight.questions")
     warm_up()
 

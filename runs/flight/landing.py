@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from core.airports import Airport, airport, code_in
 from core.errors import InputError, located
@@ -13,8 +14,10 @@ from core.flight.diversion.emergency import Emergency, Event, Rules
 from core.tables import find_table
 from core.text import as_text
 from runs.job import Settings, automatic, setting
-lazy from core.flight.diversion.airfields import Airfields, read_airfields, world
-lazy from core.flight.diversion.landing import NO_REPORTS, Reports, read_reports
+
+if TYPE_CHECKING:
+    from core.flight.diversion.airfields import Airfields
+    from core.flight.diversion.landing import Reports
 
 _HEADINGS = {"icao": "icao( code)?|ident", "other": "(approved )?airports?|iata( code)?|codes?"}
 
@@ -98,12 +101,16 @@ class Files:
         return tuple(area for each in self.of(Role.AREAS).items() for area in read_areas(*each))
 
     def airfields(self) -> Airfields:
+        from core.flight.diversion.airfields import read_airfields, world
+
         return (
             next((read_airfields(*each) for each in self.of(Role.RUNWAYS).items()), None) or world()
         )
 
     def reports(self, zero: int | None, span_min: float = 0.0) -> Reports:
         """`zero` is the moment of the state, or of the take-off, if that is known."""
+        from core.flight.diversion.landing import NO_REPORTS, read_reports
+
         texts = []
         for name, content in (given := self.of(Role.REPORTS)).items():
             with located(name):

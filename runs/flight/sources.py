@@ -13,7 +13,6 @@ from core.flight.scenario_file import Scenario, read_scenario
 from core.flight.timeline import moment
 from core.flight.weather import Weather
 from runs.flight.settings import PlanSettings
-lazy from core.flight.weather_files import read_weather
 
 
 @dataclass(frozen=True)
@@ -64,6 +63,8 @@ def gathered(settings: PlanSettings, sources: Sources) -> tuple[Flight, Surround
 def _weather(
     settings: PlanSettings, flight: Flight, sources: Sources, before: PlanSettings, stored: Weather
 ) -> Weather:
+    from core.flight.weather_files import read_weather
+
     if sources.weather:
         return read_weather(
             sources.weather,

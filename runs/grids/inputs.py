@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,7 +17,9 @@ from core.grids.records import ARCHITECTURES, MOVES, check_fit, weights_name
 from core.text import MAX_FILE_MB
 from runs.grids.settings import GenerateSettings, SolveSettings
 from runs.store import Run
-lazy from core.grids.learned.shelf import Shelf
+
+if TYPE_CHECKING:
+    from core.grids.learned.shelf import Shelf
 
 WEIGHTS = {weights_name(domain, name) for domain in Domain for name in (*ARCHITECTURES, MOVES)}
 
@@ -97,6 +100,8 @@ def level_of(run: Run, number: int) -> Level:
 @lru_cache(maxsize=1)
 def shelf_of(run: Run | None) -> Shelf:
     """The networks are small and are asked a few states at a time, so they stay on the CPU."""
+    from core.grids.learned.shelf import Shelf
+
     device_for("cpu", large=False)
     files = run.inputs() if run else {}
     return Shelf(

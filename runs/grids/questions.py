@@ -18,10 +18,6 @@ from runs.grids.settings import ExplainSettings, RaceSettings, SolveSettings
 from runs.grids.solving import attempt_of, load_networks, warm
 from runs.job import Job, Sink
 from runs.store import Run
-lazy from core.grids.solve import solve
-lazy from explain.grids.alternatives import alternatives
-lazy from explain.grids.insight import Viewer
-lazy from explain.grids.warming import warm_up
 
 
 def looked_into(run: Run) -> Heuristic:
@@ -30,6 +26,9 @@ def looked_into(run: Run) -> Heuristic:
 
 
 def _explain(question: Run, settings: ExplainSettings, sink: Sink) -> Reasons:
+    from explain.grids.alternatives import alternatives
+    from explain.grids.insight import Viewer
+
     level, attempt = attempt_of(run := question.parent, settings.level)
     moves, step, agent = attempt.outcome.moves, settings.move - 1, settings.agent
     if step >= max(count := views.steps_in(moves), 1):
@@ -60,6 +59,8 @@ def _explain(question: Run, settings: ExplainSettings, sink: Sink) -> Reasons:
 
 
 def _race(question: Run, settings: RaceSettings, sink: Sink) -> Race:
+    from core.grids.solve import solve
+
     level, _ = attempt_of(run := question.parent, settings.level)
     memory_mb, racers = run.request.settings["memory_mb"], list[Racer]()
 
@@ -78,6 +79,8 @@ def _race(question: Run, settings: RaceSettings, sink: Sink) -> Race:
 
 
 def _warm() -> None:
+    from explain.grids.warming import warm_up
+
     warm_up()
 
 

@@ -18,7 +18,6 @@ from runs.grids.inputs import shelf_of
 from runs.grids.settings import SizesSettings
 from runs.job import Job, Sink
 from runs.store import Run
-lazy from explain.grids.sizes import levels_at, scores_on
 
 
 def start_sizes(settings: SizesSettings) -> Run:
@@ -27,6 +26,8 @@ def start_sizes(settings: SizesSettings) -> Run:
 
 
 def _compare(run: Run, settings: SizesSettings, sink: Sink) -> Sizes:
+    from explain.grids.sizes import levels_at, scores_on
+
     domain, methods = Domain(settings.domain), settings.methods()
     search = {"astar": "A*", "weighted": "weighted A*"}.get(settings.search, settings.search)
     found, shelf = (

@@ -18,9 +18,6 @@ from runs.grids.inputs import level_files, level_of, levels_in, shelf_of
 from runs.grids.settings import SolveSettings
 from runs.job import Job, Sink
 from runs.store import Run
-lazy from core.grids.solve import solve
-lazy from core.grids.warming import warm_up
-lazy from explain.grids.obstacles import obstacle_in
 
 _LISTED, _DRAWN = 50, 5
 
@@ -46,6 +43,9 @@ def _own(level: Level, plan: str) -> Outcome:
 
 
 def _solve(run: Run, settings: SolveSettings, sink: Sink) -> Batch:
+    from core.grids.solve import solve
+    from explain.grids.obstacles import obstacle_in
+
     found, method = levels_in(run.inputs(), settings), settings.method()
     shelf, attempts = shelf_of(run) if method.learns else None, list[Attempt]()
     due = time.monotonic() + 0.5
@@ -111,6 +111,8 @@ def figures(run: Run) -> dict[str, str]:
 
 
 def warm() -> None:
+    from core.grids.warming import warm_up
+
     warm_up()
 
 

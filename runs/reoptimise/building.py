@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -26,9 +27,9 @@ from runs.reoptimise.inputs import MODEL, history_in, history_input, system_in
 from runs.reoptimise.settings import HistorySettings
 from runs.reoptimise.solving import warm
 from runs.store import Run
-lazy from core.reoptimise.batch import Wanted, solve_all
-lazy from core.reoptimise.problems import check_fit, problem_in
-lazy from core.reoptimise.solve import as_case
+
+if TYPE_CHECKING:
+    from core.reoptimise.batch import Wanted
 
 
 def start_history(
@@ -58,6 +59,8 @@ def files_of(run: Run) -> dict[str, bytes]:
 
 def _anomalies(day: Case, settings: HistorySettings) -> list[Wanted]:
     """The same day and seed always give the same anomalies."""
+    from core.reoptimise.batch import Wanted
+
     system = read_system(day.source)
     energy = Dispatch.of(day.plan, system.hours).output_mw.sum(axis=1).clip(0)
     rng = np.random.default_rng([settings.seed, *file_name(day.source).encode()])
@@ -82,6 +85,10 @@ def _days(run: Run, hours: int | None, stored: list[Case]) -> tuple[list[Wanted]
 
     Return them with the sense of their objective.
     """
+    from core.reoptimise.batch import Wanted
+    from core.reoptimise.problems import check_fit, problem_in
+    from core.reoptimise.solve import as_case
+
     days, known = [], stored
     for name, content in run.inputs_under(MODEL).items():
         system = system_in(name, content, hours)
@@ -96,6 +103,8 @@ def _days(run: Run, hours: int | None, stored: list[Case]) -> tuple[list[Wanted]
 
 
 def _build(run: Run, settings: HistorySettings, sink: Sink) -> Built:
+    from core.reoptimise.batch import solve_all
+
     folder, given = folder_of(run), history_in(run)
     stored = cases_in(given | files_of(run))
     days, sense = _days(run, settings.hours, stored)

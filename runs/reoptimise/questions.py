@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,18 +22,20 @@ from runs.reoptimise.inputs import Given, stored_case
 from runs.reoptimise.settings import RaceSettings, SplitSettings, Timed, WhatIfSettings
 from runs.reoptimise.solving import PLAN, SHORTFALL_SECONDS, SOLVED, planned, solution_of, warm
 from runs.store import Run
-lazy from core.arrays import Floats
-lazy from core.reoptimise.learning import Lessons
-lazy from core.reoptimise.problem import Problem
-lazy from core.reoptimise.problems import between, problem_in
-lazy from core.reoptimise.shortfall import shortfall
-lazy from core.reoptimise.solve import Solved, method_for, solve
+
+if TYPE_CHECKING:
+    from core.arrays import Floats
+    from core.reoptimise.problem import Problem
+    from core.reoptimise.solve import Solved
 
 
 class _Again:
     """A run's problem and history, to solve variations of it."""
 
     def __init__(self, run: Run, settings: Timed, sink: Sink) -> None:
+        from core.reoptimise.learning import Lessons
+        from core.reoptimise.problems import problem_in
+
         given = Given.of(run)
         suffix = opened(given.name, given.content)[0]
         self.problem = problem_in(suffix, (run.folder / SOLVED).read_bytes())
@@ -46,6 +49,8 @@ class _Again:
         method: str = "auto",
         ideal: Floats | None = None,
     ) -> Solved:
+        from core.reoptimise.solve import solve
+
         start_solvers(usual_threads())
         budget, seed = self._settings.budget(self._sink), self._settings.seed
         found = solve(problem, method, budget, self.lessons, reference, seed=seed, ideal=ideal)
@@ -55,6 +60,8 @@ class _Again:
 
 
 def _race(question: Run, settings: RaceSettings, sink: Sink) -> Race:
+    from core.reoptimise.solve import method_for
+
     asked = named(settings.methods, (*METHODS, "perfect"))
     solution, again = solution_of(question.parent), _Again(question.parent, settings, sink)
     best, kept = solution.result.outcome, solution.reference
@@ -80,6 +87,8 @@ class _NoPlan(Exception):
 
 
 def _split(question: Run, settings: SplitSettings, sink: Sink) -> Split:
+    from core.reoptimise.problems import between, problem_in
+
     solution = planned(question.parent)
     kept, outcome = solution.reference, solution.result.outcome
     if not kept or solution.reference_cost is None:
@@ -127,6 +136,8 @@ def held(solution: Solution, settings: WhatIfSettings) -> tuple[list[int], float
 
 
 def _what_if(question: Run, settings: WhatIfSettings, sink: Sink) -> WhatIf:
+    from core.reoptimise.shortfall import shortfall
+
     solution = planned(question.parent)
     hours, value = held(solution, settings)
     places = solution.places(settings.unit)[np.array(hours) - 1]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 from core.budget import Budget, Status
 from core.errors import InputError, located
@@ -20,13 +21,11 @@ from runs.job import Job, Sink
 from runs.reoptimise.inputs import Given, changed, check_anomaly, stored_case, system_in
 from runs.reoptimise.settings import SolveSettings
 from runs.store import Run
-lazy from core.reoptimise import own, problems
-lazy from core.reoptimise.general.programme import Programme
-lazy from core.reoptimise.learning import Lessons
-lazy from core.reoptimise.power.commitment import Commitment
-lazy from core.reoptimise.problem import Problem
-lazy from core.reoptimise.shortfall import shortfall
-lazy from core.reoptimise.solve import Solved, solve
+
+if TYPE_CHECKING:
+    from core.reoptimise.learning import Lessons
+    from core.reoptimise.problem import Problem
+    from core.reoptimise.solve import Solved
 
 # Files in the run's folder: the model as it was solved, and two solved cases.
 SOLVED, PLAN, KEPT = "solved.model", "plan" + SUFFIX, "reference" + SUFFIX
@@ -48,6 +47,9 @@ def _problems(
     given: Given, settings: SolveSettings, known: list[Case], notes: list[str]
 ) -> tuple[Problem, Problem]:
     """Return the problem as the file has it, and with the anomaly."""
+    from core.reoptimise.general.programme import Programme
+    from core.reoptimise.power.commitment import Commitment
+
     if not (system := system_in(given.name, given.content, settings.hours)):
         with located(given.name):
             return (problem := Programme(*opened(given.name, given.content))), problem
@@ -69,6 +71,9 @@ def _reference(
     notes: list[str],
 ) -> Case | None:
     """Take the one that is given, or the plan of the day without its anomaly, or the nearest."""
+    from core.reoptimise import own, problems
+    from core.reoptimise.solve import solve
+
     if given.reference:
         name, content = given.reference
         with located(name):
@@ -118,6 +123,12 @@ def _forecast(solved: Solved, lessons: Lessons) -> Forecast | None:
 
 
 def _solve(run: Run, settings: SolveSettings, sink: Sink) -> Result:
+    from core.reoptimise import problems
+    from core.reoptimise.general.programme import Programme
+    from core.reoptimise.learning import Lessons
+    from core.reoptimise.shortfall import shortfall
+    from core.reoptimise.solve import solve
+
     given, notes = Given.of(run), list[str]()
     cases = cases_in(given.history)
     known = (
@@ -212,6 +223,8 @@ def figures(run: Run) -> dict[str, str]:
 
 
 def warm() -> None:
+    from core.reoptimise import problems
+
     start_solvers(usual_threads(), wait=False)
     problems.warm_up()
 

@@ -17,7 +17,6 @@ from runs.job import Settings
 from runs.scheduling.jobs import COSTS, plan_before, plan_of, problem_of, result_of
 from runs.scheduling.starting import original_files
 from runs.store import Run
-lazy from explain.scheduling.report import report
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -51,6 +50,8 @@ def _msproject(run: Run) -> bytes:
 
 
 def _report(run: Run) -> bytes:
+    from explain.scheduling.report import report
+
     return report(*plan_of(run), COSTS.result_of(COSTS.question(run, Settings())))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from core.budget import Cancelled
 from core.errors import InputError
@@ -25,10 +26,9 @@ from runs.scheduling.settings import (
     UncertaintySettings,
 )
 from runs.store import Run
-lazy from core.scheduling.execution.contest import Contest, on_mean_durations, warm_up
-lazy from core.scheduling.execution.replay import replay
-lazy from core.scheduling.execution.risk import assess_risk, usual_scenarios
-lazy from core.scheduling.execution.shop import Shop
+
+if TYPE_CHECKING:
+    from core.scheduling.execution.contest import Contest
 
 
 def inherited[S: Settings](run: Run, settings: S) -> S:
@@ -68,6 +68,10 @@ def downloads(
 
 
 def _contest(run: Run, settings: RiskSettings | ContestSettings, sink: Sink) -> Contest:
+    from core.scheduling.execution.contest import Contest, on_mean_durations
+    from core.scheduling.execution.risk import usual_scenarios
+    from core.scheduling.execution.shop import Shop
+
     result = ended_plan_of(run)[1]
     shop = Shop.of(project_of(run, settings), result.schedule, settings.uncertainty())
     if isinstance(settings, RiskSettings):
@@ -82,6 +86,8 @@ def _contest(run: Run, settings: RiskSettings | ContestSettings, sink: Sink) -> 
 
 
 def _risk(question: Run, settings: RiskSettings, sink: Sink) -> Risk:
+    from core.scheduling.execution.risk import assess_risk
+
     contest = _contest(question.parent, settings, sink)
     policy = contest.following_the_plan() if settings.policy == "auto" else settings.policy
     listed, rng = contest.list_of(policy), contest.rng(6)
@@ -101,6 +107,8 @@ def _dispatch(question: Run, settings: DispatchSettings, sink: Sink) -> Comparis
 
 
 def _replay(question: Run, settings: ReplaySettings, sink: Sink) -> Replay:
+    from core.scheduling.execution.replay import replay
+
     if settings.scenario > settings.scenarios:
         raise InputError(
             f"There are only {settings.scenarios} scenarios. Choose one of them, or ask for more."
@@ -115,6 +123,8 @@ def _told[R](words: Callable[[Project, R], str]) -> Callable[[Run, R], str]:
 
 
 def _warm() -> None:
+    from core.scheduling.execution.contest import warm_up
+
     warm_up()
 
 

@@ -16,13 +16,6 @@ from explain.scheduling.plan import Plan
 from runs.job import Job, Settings, Sink
 from runs.scheduling.settings import ConflictSettings, Problem, SolveSettings
 from runs.store import Run, open_run
-lazy from core.scheduling.conflict import find_conflict
-lazy from core.scheduling.execution.contest import warm_up as warm_execution
-lazy from core.scheduling.execution.promise import PLANNING_SHARE, assure
-lazy from core.scheduling.learned.plans import warm_up as warm_network
-lazy from core.scheduling.replan import replan
-lazy from core.scheduling.solve import assess, solve, warm_up
-lazy from explain.scheduling.what_if import resource_costs
 
 _CPSAT = "core.scheduling.exact.constraints"
 
@@ -85,6 +78,10 @@ def conflict_question(run: Run, settings: ConflictSettings, again: bool = False)
 
 
 def _solve(run: Run, settings: SolveSettings, sink: Sink) -> Result:
+    from core.scheduling.execution.promise import PLANNING_SHARE, assure
+    from core.scheduling.replan import replan
+    from core.scheduling.solve import solve
+
     problem = problem_of(run)
     project, deadline = problem.project, deadline_of(problem.project, settings)
     seconds = settings.time_limit() or float("inf")
@@ -109,6 +106,9 @@ def _solve(run: Run, settings: SolveSettings, sink: Sink) -> Result:
 
 def _prepare(settings: SolveSettings) -> None:
     """Load what would otherwise use up the time limit."""
+    from core.scheduling.execution.contest import warm_up as warm_execution
+    from core.scheduling.learned.plans import warm_up as warm_network
+
     if settings.method in ("cpsat", "lns", "gnn-cpsat"):
         import_module(_CPSAT)
     if settings.method.startswith("gnn"):
@@ -118,15 +118,21 @@ def _prepare(settings: SolveSettings) -> None:
 
 
 def _check(run: Run, settings: Settings, sink: Sink) -> Result:
+    from core.scheduling.solve import assess
+
     project = (problem := problem_of(run)).project
     return assess(project, as_planned(project) or Schedule(problem.starts or ()))
 
 
 def _costs(question: Run, settings: Settings, sink: Sink) -> Costs:
+    from explain.scheduling.what_if import resource_costs
+
     return resource_costs(*plan_of(question.parent, working=True), cancelled=sink.cancelled)
 
 
 def _conflict(question: Run, settings: ConflictSettings, sink: Sink) -> Conflict:
+    from core.scheduling.conflict import find_conflict
+
     project, result = result_of(question.parent)
     import_module(_CPSAT)
     return find_conflict(
@@ -147,6 +153,8 @@ def _clash(question: Run, conflict: Conflict) -> str:
 
 
 def _warm() -> None:
+    from core.scheduling.solve import warm_up
+
     warm_up()
 
 

@@ -1,6 +1,7 @@
 """The question of what the network makes of a task."""
 
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from core.errors import InputError
 from core.scheduling.learned.scope import unfamiliar
@@ -12,9 +13,9 @@ from runs.job import Job, Sink
 from runs.scheduling.jobs import ended_plan_of, problem_of
 from runs.scheduling.settings import NetworkSettings, SolveSettings
 from runs.store import Run
-lazy from core.scheduling.learned.network import load_network
-lazy from core.scheduling.learned.plans import warm_up
-lazy from explain.scheduling.probing import Probe
+
+if TYPE_CHECKING:
+    from explain.scheduling.probing import Probe
 
 
 def network_question(run: Run, task_id: str = "", again: bool = False) -> Run:
@@ -27,6 +28,9 @@ def network_question(run: Run, task_id: str = "", again: bool = False) -> Run:
 
 @lru_cache(maxsize=2)
 def _probe(run: Run) -> Probe:
+    from core.scheduling.learned.network import load_network
+    from explain.scheduling.probing import Probe
+
     weights = SolveSettings.checked(run.request.settings).own_weights()
     return Probe(problem_of(run).project, load_network(weights))
 
@@ -41,6 +45,8 @@ def _summary(question: Run, reading: Reading) -> str:
 
 
 def _warm() -> None:
+    from core.scheduling.learned.plans import warm_up
+
     warm_up()
 
 

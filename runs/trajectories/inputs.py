@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from core.arrays import Floats
 from core.errors import InputError
@@ -12,8 +13,9 @@ from core.trajectories import sample
 from core.trajectories.track import PLAN, WEATHER, Track
 from explain.wording import capitalised, counted, listed
 from runs.store import Run
-lazy from core.trajectories.files import weather
-lazy from core.trajectories.files.reading import Reading, read_flights, with_plans
+
+if TYPE_CHECKING:
+    from core.trajectories.files.reading import Reading
 
 
 class Role(StrEnum):
@@ -47,6 +49,8 @@ def inputs_of(run: Run, *roles: Role) -> Inputs:
 
 
 def flights_in(files: Mapping[str, bytes], unit: str, what: str, notes: list[str]) -> Reading:
+    from core.trajectories.files.reading import read_flights
+
     reading = read_flights(files, unit.replace("heading", ""))
     if not reading.tracks:
         raise InputError(
@@ -69,6 +73,8 @@ def flights_in(files: Mapping[str, bytes], unit: str, what: str, notes: list[str
 
 
 def planned(tracks: list[Track], plans: Mapping[str, Floats], notes: list[str]) -> list[Track]:
+    from core.trajectories.files.reading import with_plans
+
     tracks = with_plans(tracks, plans)
     if unknown := sum(PLAN in track.facts and track.plan is None for track in tracks):
         notes.append(
@@ -82,6 +88,8 @@ def with_weather(
     tracks: list[Track], files: Mapping[str, bytes], mean: Floats, notes: list[str]
 ) -> list[Track]:
     """`mean` has the points of the history's mean flight."""
+    from core.trajectories.files import weather
+
     if not files:
         return tracks
     with tempfile.TemporaryDirectory() as folder:

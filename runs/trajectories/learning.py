@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from core.budget import Cancelled
 from core.devices import cpu_threads, device_for
@@ -26,17 +26,9 @@ from runs.store import Run
 from runs.trajectories import inputs as files
 from runs.trajectories.inputs import Inputs, Role
 from runs.trajectories.settings import LearnSettings
-lazy from core.trajectories.clues import Comparer
-lazy from core.trajectories.files.layouts import HEADINGS
-lazy from core.trajectories.history import History
-lazy from core.trajectories.imitation.training import Training, train
-lazy from core.trajectories.model import fit
-lazy from core.trajectories.pair import one_pair
-lazy from core.trajectories.routes import find_routes
-lazy from core.trajectories.saving import Saved, read_saved, saved_bytes
-lazy from core.trajectories.trial import first_part
-lazy from core.trajectories.warming import warm_up
-lazy from explain.trajectories.study import study
+
+if TYPE_CHECKING:
+    from core.trajectories.saving import Saved
 
 _MODEL = f"model{MODEL_SUFFIX}"
 
@@ -67,6 +59,8 @@ def saved_of(run: Run) -> Saved:
 
 @lru_cache(maxsize=1)
 def _opened(run: Run, methods: tuple[str, ...]) -> Saved:
+    from core.trajectories.saving import read_saved
+
     with located(f"The model of run {run.id}"):
         return read_saved(model_bytes(run))
 
@@ -82,6 +76,14 @@ def figures(run: Run) -> dict[str, str]:
 
 
 def _learn(run: Run, settings: LearnSettings, sink: Sink) -> Study:
+    from core.trajectories.clues import Comparer
+    from core.trajectories.imitation.training import Training, train
+    from core.trajectories.model import fit
+    from core.trajectories.routes import find_routes
+    from core.trajectories.saving import saved_bytes
+    from core.trajectories.trial import first_part
+    from explain.trajectories.study import study
+
     shown, inputs, waiting = Study(), files.inputs_of(run), list[Track]()
 
     def doing(stage: str) -> None:
@@ -116,6 +118,8 @@ def _learn(run: Run, settings: LearnSettings, sink: Sink) -> Study:
 
 
 def _reopened(inputs: Inputs) -> Saved | None:
+    from core.trajectories.saving import read_saved
+
     for name, content in inputs[Role.HISTORY].items():
         if name.lower().endswith(MODEL_SUFFIX):
             with located(name):
@@ -128,6 +132,11 @@ def _reopened(inputs: Inputs) -> Saved | None:
 def _fitted(
     inputs: Inputs, waiting: list[Track], settings: LearnSettings, doing: Callable[[str], None]
 ) -> Saved:
+    from core.trajectories.history import History
+    from core.trajectories.model import fit
+    from core.trajectories.pair import one_pair
+    from core.trajectories.saving import Saved
+
     notes, given = list[str](), inputs[Role.HISTORY]
     reading = files.flights_in(given, settings.altitude_unit, "The history", notes)
     with located(listed(list(given), 3)):
@@ -159,6 +168,8 @@ def _fitted(
 
 def _known(tracks: list[Track], waiting: list[Track], ignore: str, notes: list[str]) -> list[Track]:
     """Drop the facts that the user names, and those that no flight to predict has."""
+    from core.trajectories.files.layouts import HEADINGS
+
     facts = list(dict.fromkeys(name for track in tracks for name in track.facts))
     dropped = []
     for text in filter(str.strip, ignore.split(";")):
@@ -187,6 +198,8 @@ def learned_panels(run: Run) -> list[Panel]:
 
 
 def warm() -> None:
+    from core.trajectories.warming import warm_up
+
     warm_up()
 
 

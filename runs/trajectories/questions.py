@@ -1,7 +1,7 @@
 """Questions to a learned model: predict flights, and test it on the latest ones."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,9 +21,9 @@ from runs.trajectories import inputs as files
 from runs.trajectories.inputs import Role
 from runs.trajectories.learning import saved_of, study_of, warm
 from runs.trajectories.settings import PredictSettings, TestSettings
-lazy from core.trajectories.model import Model, fit
-lazy from core.trajectories.trial import first_part, trial
-lazy from explain.trajectories.forecast import Asked, forecast, hindcast
+
+if TYPE_CHECKING:
+    from core.trajectories.model import Model
 
 _MOST_EXPLAINED, _MOST_TESTED = 10, 150
 
@@ -35,6 +35,8 @@ class Tested:
 
 
 def _predict(question: Run, settings: PredictSettings, sink: Sink) -> Forecasts:
+    from explain.trajectories.forecast import Asked, forecast, hindcast
+
     model, notes = saved_of(question.parent).model, list[str]()
     if settings.method not in model.predictors:
         raise InputError(
@@ -91,6 +93,9 @@ def _flights(question: Run, model: Model, notes: list[str]) -> list[Track]:
 
 
 def _test(question: Run, settings: TestSettings, sink: Sink) -> Tested:
+    from core.trajectories.model import fit
+    from core.trajectories.trial import first_part, trial
+
     def doing(stage: str) -> None:
         sink.going_on(Tested(stage))
 

@@ -94,7 +94,7 @@ def test_ctrl_c_keeps_the_best_plan(table):
     assert listings()[0].progress.state is State.CANCELLED
 
 
-@pytest.mark.parametrize("module", ["cli.main", "pages.navigation"])
+@pytest.mark.parametrize("module", ["cli.schedule, cli.runs, cli.grid", "pages.navigation"])
 def test_no_solver_is_loaded_for_help_or_in_the_server(module):
     script = f"import sys, {module}; print({{'numba', 'ortools'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).strip() == b"set()"

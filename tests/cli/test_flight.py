@@ -78,6 +78,6 @@ def test_the_example_in_the_manual_runs(tmp_path):
 
 
 def test_neither_commands_nor_pages_load_a_solver():
-    code = "import sys, cli.main, pages.navigation; print({'torch', 'numba'} & set(sys.modules))"
+    code = "import sys, cli.flight, pages.navigation; print({'torch', 'numba'} & set(sys.modules))"
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
     assert done.stdout == "set()\n"

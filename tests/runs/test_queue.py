@@ -116,7 +116,8 @@ def test_a_solver_that_overruns_is_stopped():
         "import dataclasses, time; from runs import jobs, worker\n"
         "from runs.scheduling import starting as s\n"
         "from tests.running import hard_files\n"
-        "jobs.JOBS[s.SOLVE.name] = dataclasses.replace(s.SOLVE, work=lambda *_: time.sleep(600))\n"
+        "asleep = dataclasses.replace(s.SOLVE, work=lambda *_: time.sleep(600))\n"
+        "jobs.jobs_of('schedule')[s.SOLVE.name] = asleep\n"
         "worker.OVERRUN_SECONDS = 0\n"
         "worker.execute(s.start_solve(hard_files(), s.SolveSettings(seconds=0.1)))"
     )

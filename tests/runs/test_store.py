@@ -179,7 +179,7 @@ def test_a_running_run_without_a_worker_has_failed():
 
 
 def test_a_crash_is_stored_with_its_cause(monkeypatch):
-    monkeypatch.setitem(jobs.JOBS, SOLVE.name, replace(SOLVE, work=lambda *_: 1 / 0))
+    monkeypatch.setitem(jobs.jobs_of("schedule"), SOLVE.name, replace(SOLVE, work=lambda *_: 1 / 0))
     progress = execute(run := quick_run())
     assert (progress.state, progress.message[:17]) == (State.FAILED, "ZeroDivisionError")
     assert "Traceback" in (run.folder / "error.log").read_text()
@@ -188,6 +188,6 @@ def test_a_crash_is_stored_with_its_cause(monkeypatch):
 def test_an_answer_is_kept_and_not_computed_again(monkeypatch):
     execute(run := quick_run())
     first = execute(COSTS.question(run, Settings()))
-    monkeypatch.setitem(jobs.JOBS, COSTS.name, None)
+    monkeypatch.setitem(jobs.jobs_of("schedule"), COSTS.name, None)
     assert execute(COSTS.question(run, Settings(), again=True)) == first
     assert first.state is State.DONE

@@ -1,21 +1,21 @@
 """A diversion, and a route's alternates, as maps, tables and panels."""
 
 import numpy as np
-lazy import plotly.graph_objects as go
+import plotly.graph_objects as go
 
 from core.arrays import Floats
 from core.earth import DEGREE_M, distance_m
 from core.flight.diversion.verdict import Cover, Diversion, Place, Stretch, Verdict
 from core.flight.units import Unit
+from explain import maps
+from explain.drawing import BEST, PRECEDENCE, SELECTED, STORM, STRONG, axis, figure, plain
 from explain.flight.amounts import NAUTICAL_KM, duration, miles
+from explain.flight.briefing import Briefing
 from explain.flight.diversion import words
+from explain.flight.scene import add_closed
 from explain.panels import Panel
 from explain.scene import OUTLINES_CREDIT, SIDE, Patches, Scene, based
 from explain.wording import CAUTION, counted, listed
-lazy from explain import maps
-lazy from explain.drawing import BEST, PRECEDENCE, SELECTED, STORM, STRONG, axis, figure, plain
-lazy from explain.flight.briefing import Briefing
-lazy from explain.flight.scene import add_closed
 
 _LABELLED = 12
 _LEAST_VIEW = 0.6  # degrees to each side

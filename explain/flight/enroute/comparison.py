@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 
 import numpy as np
-lazy import plotly.graph_objects as go
+import plotly.graph_objects as go
 
 from core.arrays import Floats
 from core.confidence import chance_bound, mean_margin
 from core.flight.enroute.records import Contingent, Policy, Record, Trial
+from explain import maps
+from explain.drawing import BEST, STORM, STRONG, axis, figure
 from explain.flight.amounts import duration, signed_mass
 from explain.flight.briefing import Briefing
-from explain.flight.enroute import words
+from explain.flight.enroute import scenes, words
 from explain.panels import Panel
 from explain.scene import OUTLINES_CREDIT
 from explain.wording import counted, percent
-lazy from explain import maps
-lazy from explain.drawing import BEST, STORM, STRONG, axis, figure
-lazy from explain.flight.enroute import scenes
 
 _TRIFLE = 0.002  # of the fuel
 

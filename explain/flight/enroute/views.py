@@ -1,20 +1,19 @@
 """A replay and its decisions as panels."""
 
 import numpy as np
-lazy import plotly.graph_objects as go
+import plotly.graph_objects as go
 
 from core.confidence import chance_bound
 from core.flight.enroute.records import Decision, Replay
+from explain import maps
+from explain.drawing import BEST, PRECEDENCE, STORM, STRONG, axis, figure
 from explain.flight.amounts import signed_mass, time_at
 from explain.flight.briefing import Briefing
 from explain.flight.diversion import views as diversion_views
-from explain.flight.enroute import words
+from explain.flight.enroute import scenes, words
 from explain.panels import Panel
 from explain.scene import OUTLINES_CREDIT
 from explain.wording import CAUTION, percent
-lazy from explain import maps
-lazy from explain.drawing import BEST, PRECEDENCE, STORM, STRONG, axis, figure
-lazy from explain.flight.enroute import scenes
 
 
 def replay_panels(briefing: Briefing, replay: Replay) -> list[Panel]:

@@ -14,7 +14,7 @@ from runs.flight.jobs import briefing_of
 from runs.scheduling.jobs import plan_of
 from runs.store import listings, open_run, shared_domain
 
-commands = typer.Typer(help="List, compare, cancel and delete runs. The app shows the same ones.")
+commands = typer.Typer()
 
 
 @commands.command("list")

@@ -1,7 +1,7 @@
 PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
 
-.PHONY: setup run test lint bench
+.PHONY: setup run test lint ptx cluster bench
 
 setup: .venv/installed
 	$(BIN)/python -m compileall -q cli core explain pages runs
@@ -18,6 +18,12 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+ptx: setup
+	$(BIN)/pytest --numprocesses 2 --noconftest tests/core/gpu/ptx.py
+
+cluster: setup
+	$(BIN)/pytest --noconftest tests/cluster.py
 
 bench: setup
 	$(BIN)/pip install --quiet --editable ".[bench]"

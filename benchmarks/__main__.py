@@ -30,6 +30,10 @@ BENCHMARKS |= flight.BENCHMARKS | flight_enroute.BENCHMARKS | flight_waits.BENCH
 BENCHMARKS |= airport.BENCHMARKS | airport_waits.BENCHMARKS
 BENCHMARKS |= trajectories.BENCHMARKS | trajectories_waits.BENCHMARKS
 BENCHMARKS |= grids.BENCHMARKS | grids_learned.BENCHMARKS | reoptimise.BENCHMARKS
+_SPREAD = [
+    *scheduling_quality.BENCHMARKS,
+    "flight-shield",
+]  # their cases do not depend on each other
 
 
 def main(
@@ -37,12 +41,16 @@ def main(
     data: Annotated[Path, typer.Option(help="The folder with each domain's data.")] = _DATA,
     peer: Annotated[bool, typer.Option(help="Run the peers too.")] = True,
     seed: int = 0,
+    cluster: Annotated[str, typer.Option(metavar="ADDRESS", help="A Dask scheduler.")] = "",
 ) -> None:
     """Run the named benchmarks, or all. Run nothing else meanwhile: each uses every core."""
     if unknown := set(names or ()) - set(BENCHMARKS):
         raise typer.BadParameter(f"There is no benchmark {', '.join(sorted(unknown))}.")
-    for name in names or BENCHMARKS:
-        show(name, BENCHMARKS[name](Setup(data, peer, seed)))
+    offered = _SPREAD if cluster else list(BENCHMARKS)
+    if local := set(names or ()) - set(offered):
+        raise typer.BadParameter(f"{', '.join(sorted(local))} time this machine: use no cluster.")
+    for name in names or offered:
+        show(name, BENCHMARKS[name](Setup(data, peer, seed, cluster)))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,4 @@
-"""Flight planning: fuel beside a recorded flight and opentop, the planners, and the simulator.
-
-`python -m benchmarks.flight` compares the CPU with a GPU. It needs no browser, peer or data.
-"""
+"""Flight planning: fuel beside a recorded flight and opentop, the planners, and the simulator."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,15 +9,14 @@ import numpy as np
 import torch
 
 from benchmarks.flight_references import PlainFlights, recorded_flight
-from benchmarks.table import Rows, Setup, show, timed
+from benchmarks.table import Rows, Setup, timed
 from core.airports import Airport, airport
 from core.arrays import Floats
 from core.atmosphere import FOOT_M
 from core.budget import Budget
 from core.devices import device_for
 from core.earth import ahead, along, course_and_distance
-from core.flight.columns import warm_up
-from core.flight.flight import Flight, Kind, Limit, Loading, Surroundings, Uncertainty
+from core.flight.flight import Flight, Loading, Surroundings
 from core.flight.model import Model, array
 from core.flight.plan import Leg, Plan, coordinate_point
 from core.flight.result import Method, Result
@@ -170,55 +166,9 @@ def _flown_kg(model: Model, batch: Batch) -> Floats:
     return array(model.simulator.fly(path.loaded, model.ensemble.known).fuel_kg)
 
 
-def devices(setup: Setup) -> Rows:
-    """Time the simulator and whole plans on the CPU and on a GPU, and compare their answers."""
-    if not torch.cuda.is_available():
-        yield {"work": "There is no CUDA GPU."}
-        return
-    warm_up()
-    both = CPU, torch.device("cuda")
-    flight, weather = sampled(*_PAIRS[1])
-    start_s = timed(partial(planned, flight, weather, setup.seed, both[1]), 1)[1]
-    yield _device_row("the first plan in a process", np.nan, start_s, np.nan)
-    for count in (10, 200, 4000):
-        plans, found = bent_plans(flight, count, np.random.default_rng(setup.seed)), []
-        for device in both:
-            model = Model(flight, Surroundings(weather), setup.seed, device)
-            found.append(timed(partial(_flown_kg, model, Batch.of(plans, 66_300, device))))
-        (ours_kg, cpu_s), (theirs_kg, gpu_s) = found
-        work = f"simulate {count:,} plans × {len(model.ensemble.known):,} scenarios"
-        yield _device_row(work, cpu_s, gpu_s, np.abs(theirs_kg / ours_kg - 1).max())
-    for pair in (_PAIRS[1], _PAIRS[3]):
-        for scenarios, chance in ((50, 0.05), (500, 0.05), (500, 0.01)):
-            flight, weather = sampled(*pair)
-            limits = (Limit(Kind.STORM, 2, chance),)
-            flight = replace(flight, uncertainty=Uncertainty(scenarios), limits=limits)
-            (ours, cpu_s), (theirs, gpu_s) = (
-                timed(partial(planned, flight, weather, setup.seed, device)) for device in both
-            )
-            work = f"plan {flight.title}, {scenarios} scenarios, {chance:.0%}"
-            yield _device_row(work, cpu_s, gpu_s, theirs.filed.fuel.trip / ours.filed.fuel.trip - 1)
-
-
-def _device_row(work: str, cpu_s: float, gpu_s: float, difference: float) -> dict[str, str]:
-    return {
-        "work": work,
-        "CPU, s": f"{cpu_s:.3f}",
-        "GPU, s": f"{gpu_s:.3f}",
-        "×": f"{cpu_s / gpu_s:.1f}",
-        "fuel differs by, %": f"{100 * abs(difference):.4f}",
-    }
-
-
 BENCHMARKS: dict[str, Callable[[Setup], Rows]] = {
     "flight-recorded": recorded,
     "flight-optimum": optimum,
     "flight-planners": planners,
     "flight-simulator": simulator,
-    "flight-devices": devices,
 }
-
-if __name__ == "__main__":
-    from pathlib import Path
-
-    show("flight-devices", devices(Setup(Path(), peer=False, seed=0)))

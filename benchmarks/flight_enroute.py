@@ -1,9 +1,7 @@
 """Flights in the air: the policies, the shield, learning in the search, and diversions."""
 
-import multiprocessing
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -178,10 +176,8 @@ def _doomed(flown: Flown) -> bool:
 
 def shield(setup: Setup) -> Rows:
     cases = list(product(_STRESSED, ("squall-line", "scattered-storms")))
-    with ProcessPoolExecutor(cores(), multiprocessing.get_context("spawn")) as pool:
-        parts = list(
-            pool.map(partial(_stressed, count=_EPISODES // len(cases), seed=setup.seed), cases)
-        )
+    stressed = partial(_stressed, count=_EPISODES // len(cases), seed=setup.seed)
+    parts = setup.spread(stressed, cases, cores())
     for name in dict.fromkeys(name for name, _ in parts[0]):
         keys = [key for of, key in parts[0] if of == name]
         yield {"policy": name} | {key: str(sum(part[name, key] for part in parts)) for key in keys}

@@ -15,6 +15,7 @@ from core.scheduling.checker import violations
 from core.scheduling.parts import Kind
 from core.scheduling.project import Project
 from core.scheduling.readers import files_at, read_project
+from core.scheduling.result import Result
 from core.scheduling.solve import solve, warm_up
 
 J120, MPLIB, AIRCRAFT = "psplib/j120", "large/mplib1_set3", "large/aircraft_b737"
@@ -54,31 +55,34 @@ def instances(folder: Path, step: int = 2, endings: tuple[str, ...] = ("_1.sm",)
     ]
 
 
-def quality(folder: str, seconds: float, setup: Setup, step: int = 2) -> Rows:
+def _raced(
+    seconds: float, seed: int, peer: bool, files: dict[str, bytes]
+) -> tuple[Result, Outcome | None]:
+    """Both solvers run on the same machine, one after the other."""
     warm_up()
     import_module("core.scheduling.exact.constraints")
+    result = solve(project := read_project(files), Budget(seconds), seed)
+    fits = all(sum(need.count for need in task.needs) < 2 for task in project.tasks)
+    return result, _pyjobshop(project, seconds) if peer and fits else None
+
+
+def quality(folder: str, seconds: float, setup: Setup, step: int = 2) -> Rows:
     known = instances(setup.data / "scheduling" / folder, step)
-    ours, rule, theirs, matched = [], [], [], []
-    for each in known:
-        project = read_project(files_at(each.path))
-        result = solve(project, Budget(seconds), setup.seed)
-        ours.append(
-            Outcome(result.makespan if result.starts else None, result.status, result.seconds)
-        )
-        rule.append(
-            Outcome(
-                result.rule_makespan, Status.UNKNOWN, result.trace[0].seconds if result.trace else 0
-            )
-        )
-        if setup.peer and all(sum(need.count for need in task.needs) < 2 for task in project.tasks):
-            theirs.append(_pyjobshop(project, seconds))
-            if peer := theirs[-1].makespan:
-                matched.append(
-                    next((p.seconds for p in result.trace if p.makespan <= peer), seconds)
-                )
+    race = partial(_raced, seconds, setup.seed, setup.peer)
+    raced = setup.spread(race, (files_at(each.path) for each in known))
+    ours = [Outcome(r.makespan if r.starts else None, r.status, r.seconds) for r, _ in raced]
+    rule = [
+        Outcome(r.rule_makespan, Status.UNKNOWN, r.trace[0].seconds if r.trace else 0)
+        for r, _ in raced
+    ]
     yield _row(known, "whyplan", ours)
     yield _row(known, "its rule", rule)
-    if len(theirs) == len(known):
+    if len(theirs := [peer for _, peer in raced if peer]) == len(known):
+        matched = [
+            next((p.seconds for p in result.trace if p.makespan <= peer.makespan), seconds)
+            for result, peer in raced
+            if peer and peer.makespan
+        ]
         yield _row(known, "PyJobShop", theirs) | {"matched in, s": f"{median(matched or [0]):.3f}"}
 
 

@@ -1,10 +1,14 @@
 """What a benchmark is given, and the table that it prints."""
 
+import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
+
+from core.batches import unsealed, workers
 
 Rows = Iterator[dict[str, str]]
 
@@ -14,6 +18,22 @@ class Setup:
     data: Path
     peer: bool
     seed: int
+    cluster: str = ""
+
+    def spread[T, R](
+        self, work: Callable[[T], R], items: Iterable[T], processes: int = 0
+    ) -> list[R]:
+        """Work off the items on the cluster, or else in so many processes, or else right here."""
+        if not (self.cluster or processes):
+            return list(map(work, items))
+        with workers(self.cluster, processes) as team:
+            if not self.cluster:
+                return list(team.executor.map(work, items))
+            import cloudpickle
+
+            cloudpickle.register_pickle_by_value(sys.modules["benchmarks"])  # no wheel has them
+            calls = [cloudpickle.dumps(partial(work, item)) for item in items]
+            return list(team.executor.map(unsealed, calls))
 
 
 def show(name: str, rows: Rows) -> None:

@@ -1,14 +1,18 @@
 """`whyplan grid`: solve mazes and Sokoban, race heuristics, and look into the networks."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from cli.batches import Cluster
 from cli.reading import file_option, read_files
 from cli.running import deliver, finished, with_options
 from cli.saving import Overwrite, To, check_export, export_to, save
 from cli.terminal import Json, RunId, say
+from core.batches import workers
+from core.budget import cores
 from core.devices import device_for
 from core.errors import InputError, located
 from core.grids.files import base_name, maps_named_in, read_levels
@@ -16,6 +20,7 @@ from core.grids.level import Domain
 from core.grids.records import ARCHITECTURES, MOVES, weights_name
 from core.text import read_file
 from explain.panels import Panel
+from explain.wording import DEVICES
 from runs.grids import questions, sizes, solving
 from runs.grids.inputs import generated, levels_in
 from runs.grids.settings import (
@@ -39,7 +44,7 @@ Map = Annotated[
 Weights = Annotated[list[Path] | None, file_option("Your own network, or a folder of them.")]
 
 
-def _files(
+def files_at(
     file: Path, map_file: Path | None = None, weights: list[Path] | None = None
 ) -> dict[str, bytes]:
     files = {file.name: read_file(file)}
@@ -79,7 +84,7 @@ def solve(
 ) -> None:
     """Solve levels, or say why they cannot be solved. Each plan is replayed under the rules."""
     check_export(to, solving.DOWNLOADS, overwrite)
-    run = solving.start_solve(_files(file, map_file, weights), settings)
+    run = solving.start_solve(files_at(file, map_file, weights), settings)
     shown = solving.DOWNLOADS, solving.batch_json, solving.brief_panels
     deliver(run, *shown, to, overwrite, as_json, f"Ask why: whyplan grid explain {run.id} --move 1")
 
@@ -122,7 +127,7 @@ def race(
     if is_run_id(str(source)) and not source.exists():
         solving.batch_of(run := open_run(str(source)))
     else:
-        files = _files(source)
+        files = files_at(source)
         number = read_levels(files)[0].number if settings.level is None else settings.level
         run = solving.start_solve(
             files, SolveSettings.checked({"levels": str(number), "seconds": settings.seconds})
@@ -177,6 +182,7 @@ def train(
     files: Annotated[
         list[Path] | None, typer.Argument(help="Your own levels, to learn from too.")
     ] = None,
+    cluster: Cluster = "",
     overwrite: Overwrite = False,
 ) -> None:
     """Train a domain's heuristic networks and its expansion network."""
@@ -186,7 +192,9 @@ def train(
     for name in names:
         check_export(folder / weights_name(domain, name), [".safetensors"], overwrite)
     own = [
-        pair for file in files or () for pair in levels_in(_files(file), SolveSettings.checked({}))
+        pair
+        for file in files or ()
+        for pair in levels_in(files_at(file), SolveSettings.checked({}))
     ]
     for entry, level in own:
         if level.domain is not domain:
@@ -204,6 +212,8 @@ def train(
         log=lambda line: say(line, stderr=True),
         **settings.model_dump(include={"loss", "largest", "rounds", "seed"}),
     )
-    for name, content in training.train(how, names):
-        save({folder / name: content}, overwrite)
+    say(f"Training on the {DEVICES[how.device.type]}.", stderr=True)
+    with workers(cluster, cores()) as makers:
+        for name, content in training.train(replace(how, makers=makers.executor.map), names):
+            save({folder / name: content}, overwrite)
     say(f"Use them with --weights {folder}")

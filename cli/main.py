@@ -10,7 +10,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from core.errors import InputError
+from core.devices import kernels_on_gpu
+from core.errors import InputError, MachineError, machine_limits
 from explain.wording import CAUTION
 
 _GROUPS = {
@@ -20,6 +21,8 @@ _GROUPS = {
     "trajectory": f"Learn from past flights, and predict others. {CAUTION}",
     "grid": "Solve mazes and Sokoban, with classical and learned heuristics.",
     "reoptimise": "Re-optimise a power system's day, or a series of MPS or LP files.",
+    "study": "Find what a job's settings do, and which values serve your instances best.",
+    "cluster": "Start a Dask scheduler or worker, for studies and training data.",
     "runs": "List, compare, cancel and delete runs. The app shows the same ones.",
 }
 _STYLE: dict[str, Any] = {
@@ -62,15 +65,20 @@ def compile_solvers() -> None:
     from runs.jobs import warm_all
 
     warm_all()
+    if kernels_on_gpu("auto", large=True):
+        from core.scheduling.execution.contest import warm_up
+
+        warm_up(gpu=True)
 
 
 def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that the terminal lacks
     try:
-        commands(prog_name="whyplan")
-    except InputError as error:
+        with machine_limits():
+            commands(prog_name="whyplan")
+    except (InputError, MachineError) as error:
         from cli.terminal import say
 
         say(str(error), stderr=True)
-        sys.exit(2)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -26,6 +26,7 @@ def list_runs(as_json: Json = False) -> None:
             "created": datetime.fromtimestamp(each.created).isoformat(" ", "seconds"),
             "title": each.title,
             "state": each.progress.state,
+            "place": each.place or "",
             "summary": each.progress.message,
         }
         for each in listings()

@@ -14,17 +14,21 @@ from numba.extending import register_jitable
 signed = cast(Callable[[Any], int], np.int64)
 
 
-def _cache_folder() -> Path:
-    """Name the cache after all compiled sources: numba misses edits to a callee in another file."""
-    digest = hashlib.sha256()
+def digest_of(wanted: Callable[[bytes], bool]) -> str:
+    """Sum up some of the sources in `core`: numba's cache misses edits to a callee elsewhere."""
+    digest = hashlib.sha256(Path(__file__).read_bytes())
     for path in sorted(Path(__file__).parent.rglob("*.py")):
-        source = path.read_bytes()
-        if b"core.compiled" in source or b"numba" in source:
+        if wanted(source := path.read_bytes()):
             digest.update(source)
-    return platformdirs.user_cache_path("whyplan") / "kernels" / digest.hexdigest()[:16]
+    return digest.hexdigest()[:16]
 
 
-numba.config.CACHE_DIR = str(_cache_folder())
+def _is_compiled(source: bytes) -> bool:
+    return (b"core.compiled" in source or b"numba" in source) and b"core.gpu" not in source
+
+
+_KERNELS = platformdirs.user_cache_path("whyplan") / "kernels"
+numba.config.CACHE_DIR = str(_KERNELS / digest_of(_is_compiled))
 
 # Kernels allocate nothing, so they need no reference counts, whose atomic updates
 # would make threads that share an array fight over one cache line.

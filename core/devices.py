@@ -1,5 +1,6 @@
-"""Where tensors live."""
+"""Whether work goes to a GPU."""
 
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
 
 from core.budget import cores
@@ -29,3 +30,20 @@ def device_for(name: Device, large: bool) -> "torch.device":
             f"PyTorch {torch.__version__} finds no CUDA GPU. Set the device to cpu or auto."
         )
     return torch.device("cpu")
+
+
+def kernels_on_gpu(name: Device, large: bool) -> bool:
+    """The same choice for compiled code, which needs the extra `gpu`."""
+    if name == "cpu" or (name == "auto" and not large):
+        return False
+    if find_spec("numba_cuda") is None:
+        lack = "A GPU needs the extra for it: pip install 'whyplan[gpu]', on Python 3.14."
+    else:
+        from core.gpu.toolkit import cuda
+
+        if cuda.is_available():
+            return True
+        lack = "numba-cuda finds no CUDA GPU."
+    if name == "cuda":
+        raise InputError(f"{lack} Set the device to cpu or auto.")
+    return False

@@ -34,8 +34,11 @@ def read_file(path: Path, most_mb: int = MAX_FILE_MB) -> bytes:
 def replace_file(path: Path, content: bytes) -> None:
     """Write a file in one step, so that no reader sees half of it."""
     draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.draft")
-    draft.write_bytes(content)
-    draft.replace(path)
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def unpacked(name: str, content: bytes) -> tuple[str, bytes]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 CAUTION = "Not for operational use."
+DEVICES = {"cpu": "CPU", "cuda": "GPU"}
 
 
 def listed(items: Sequence[str], limit: int = 6, last: str = "and") -> str:

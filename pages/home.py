@@ -47,6 +47,7 @@ def page(domains: Mapping[str, StreamlitPage]) -> None:
     _trajectories(domains["trajectory"])
     _grids(domains["grid"])
     _recurring(domains["reoptimise"])
+    st.page_link(domains["study"])
 
 
 def _projects(schedule: StreamlitPage) -> None:

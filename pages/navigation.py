@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
-from core.errors import InputError
+from core.errors import InputError, MachineError, machine_limits
 from pages import home, show, stored
 from pages.airport import choice
 from pages.airport import page as airport
@@ -14,6 +14,7 @@ from pages.flight import page as flight
 from pages.grids import page as grids
 from pages.reoptimise import page as reoptimise
 from pages.scheduling import page as scheduling
+from pages.studies import page as studies
 from pages.trajectories import page as trajectories
 from runs.queue import QUEUE
 
@@ -40,6 +41,7 @@ def main() -> None:
         "trajectory": st.Page(trajectories.page, title="Predict a flight", url_path="trajectory"),
         "grid": st.Page(grids.page, title="Solve a grid", url_path="grid"),
         "reoptimise": st.Page(reoptimise.page, title="Re-optimise", url_path="reoptimise"),
+        "study": st.Page(studies.page, title="Study settings", url_path="study"),
     }
     pages = [
         st.Page(lambda: home.page(domains), title="Home", url_path="home", default=True),
@@ -47,6 +49,7 @@ def main() -> None:
         st.Page(lambda: stored.page(domains), title="Runs", url_path="runs"),
     ]
     try:
-        st.navigation(pages, position="top").run()
-    except InputError as error:
+        with machine_limits():
+            st.navigation(pages, position="top").run()
+    except (InputError, MachineError) as error:
         show.problem(str(error))

@@ -13,6 +13,7 @@ from pages.flight import diversion
 from pages.grids import page as grids
 from pages.reoptimise import page as reoptimise
 from pages.scheduling import compare as scheduling
+from pages.studies import page as studies
 from pages.trajectories import page as trajectories
 from runs.store import Listing, listings, shared_domain
 
@@ -23,6 +24,7 @@ _COMPARISONS: dict[str, Callable[..., None]] = {
     "trajectory": trajectories.side_by_side,
     "grid": grids.side_by_side,
     "reoptimise": reoptimise.side_by_side,
+    "study": studies.side_by_side,
 }
 _COMPARISONS |= dict.fromkeys(("airport", "choice"), airport.side_by_side)
 
@@ -38,7 +40,7 @@ def page(domains: Mapping[str, StreamlitPage]) -> None:
     columns = {
         "Started": [f"{datetime.fromtimestamp(each.created):%Y-%m-%d %H:%M}" for each in stored],
         "Title": [each.title for each in stored],
-        "State": [each.progress.state.value for each in stored],
+        "State": [each.state for each in stored],
         "Result": [each.progress.message for each in stored],
         "Run": [each.run.id for each in stored],
     }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.errors import InputError
+from core.errors import InputError, MachineError
 from pages import show
 from runs.queue import QUEUE
 from runs.store import Progress, Run, State, open_run
@@ -52,16 +52,20 @@ def begin(start: Callable[[], Run], view: str = "") -> None:
     """Queue a new run and show it, or say here why it is refused."""
     try:
         QUEUE.submit(run := start())
-    except InputError as error:
+    except (InputError, MachineError) as error:
         show.problem(str(error))
     else:
         st.query_params.from_dict({"run": run.id} | ({"view": view} if view else {}))
         st.rerun()
 
 
-def show_stage(progress: Progress, stage: str) -> None:
-    waiting = "Waiting for a free core" if progress.state is State.QUEUED else "Starting"
-    show.answer(f"{stage or waiting}.")
+def show_stage(run: Run, stage: str = "") -> None:
+    """Say what an active run is doing, or where it stands in the queue."""
+    if place := QUEUE.place(run):
+        show.answer(f"Waiting for a free core: number {place} in the queue.")
+    else:
+        started = stage and run.progress().state is State.RUNNING
+        show.answer(f"{stage if started else 'Starting'}.")
 
 
 def ended(run: Run, watch: Callable[[Run], None], keeps: str = "") -> Progress | None:

@@ -5,6 +5,7 @@ from runs.flight import diversion
 from runs.grids import sizes
 from runs.reoptimise import solving
 from runs.store import Run
+from runs.studies import job as studies
 from runs.trajectories import learning
 
 _FIGURES = {
@@ -12,6 +13,7 @@ _FIGURES = {
     "trajectory": learning.figures,
     "grid": sizes.figures,
     "reoptimise": solving.figures,
+    "study": studies.figures,
 }
 
 

@@ -16,7 +16,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from core.budget import Cancelled, cores
 from core.errors import InputError, quoted
 from explain.wording import listed
-from runs.store import Request, Run, State, new_run
+from runs.store import Request, Run, State, new_run, whole_or_gone
+
+CLUSTER = "The address of a Dask scheduler, as tcp://HOST:PORT. By default all runs here."
 
 
 class Settings(BaseModel):
@@ -69,12 +71,22 @@ class Sink:
 
 
 @dataclass(frozen=True)
+class Quality[R]:
+    """The figure by which a study judges a job's results. It is None where one holds no answer."""
+
+    label: str
+    of: Callable[[Run, R], float | None]
+    more_is_better: bool = False
+
+
+@dataclass(frozen=True)
 class Job[S: Settings, R]:
     """`warm` loads what `work` needs before any clock starts, and `prepare` what it needs for
-    some settings only. `summary` is one sentence.
+    some runs only. `summary` is one sentence.
 
     `work` loads its `late_modules` itself if it needs them, unless an idle worker already has.
     An idle worker warms up for the job that the open page expects, and for no other.
+    `detach` readies a copy of a run to be done again, on any machine and with other settings.
     """
 
     name: str
@@ -85,14 +97,16 @@ class Job[S: Settings, R]:
     warm: Callable[[], None]
     threads: Callable[[], int] = cores
     late_modules: tuple[str, ...] = ()
-    prepare: Callable[[S], None] = lambda settings: None
+    prepare: Callable[[Run, S], None] = lambda run, settings: None
+    quality: Quality[R] | None = None
+    detach: Callable[[Run], None] = lambda run: None
 
     def create(self, title: str, problem: object, settings: S, inputs: Mapping[str, bytes]) -> Run:
         """Store a new run: the problem as it was read, and the files that it was read from."""
-        run = new_run()
-        names = _stored(run, inputs)
-        run.write("problem", problem)
-        run.write("request", self._request(title, settings, names))
+        with whole_or_gone(run := new_run()):
+            names = _stored(run, inputs)
+            run.write("problem", problem)
+            run.write("request", self._request(title, settings, names))
         return run
 
     def question(
@@ -107,9 +121,10 @@ class Job[S: Settings, R]:
         if again and ended in (State.FAILED, State.CANCELLED):
             shutil.rmtree(question.folder)
         if not question.has("request"):
-            question.folder.mkdir(parents=True, exist_ok=True)
-            names = _stored(question, inputs)
-            question.write("request", self._request(about.request.title, settings, names))
+            with whole_or_gone(question):
+                question.folder.mkdir(parents=True, exist_ok=True)
+                names = _stored(question, inputs)
+                question.write("request", self._request(about.request.title, settings, names))
         return question
 
     def result_of(self, run: Run) -> R | None:
@@ -123,6 +138,7 @@ class Job[S: Settings, R]:
 
 def _stored(run: Run, inputs: Mapping[str, bytes]) -> dict[str, str]:
     """Copy the user's files, and return each one's own name by the name that it is kept under."""
+    run.reserve()
     (run.folder / "inputs").mkdir(exist_ok=True)
     names = {}
     for number, (name, content) in enumerate(inputs.items(), 1):

@@ -61,7 +61,7 @@ class _Worker:
         with suppress(OSError, InputError):
             progress = self.run.read("progress", Progress)
             if progress.active or (code < 0 and progress.state is State.FAILED):
-                self.run.write("progress", Progress(State.FAILED, cause))
+                self.run.mark(Progress(State.FAILED, cause))
 
 
 class Queue:
@@ -79,8 +79,8 @@ class Queue:
 
     def open(self) -> None:
         """Begin, with the runs that were still queued when the app last stopped."""
-        stored = reversed(listings())
-        self._runs = deque(each.run for each in stored if each.progress.state is State.QUEUED)
+        stored = sorted(listings(), key=lambda each: each.place)
+        self._runs = deque(each.run for each in stored if each.place)
         self._closing, self._thread = False, threading.Thread(target=self._dispatch, daemon=True)
         self._thread.start()
 
@@ -90,14 +90,19 @@ class Queue:
         self._thread.join()
 
     def submit(self, run: Run) -> None:
-        run.write("progress", Progress(State.QUEUED))
+        run.mark(Progress(State.QUEUED))
         self._runs.append(run)
         self._news.set()
+
+    def place(self, run: Run) -> int:
+        """Return a waiting run's place in line, from 1, or else 0."""
+        line = [each for each in self._runs.copy() if not each.cancelled()]
+        return line.index(run) + 1 if run in line else 0
 
     def ask(self, question: Run) -> None:
         """Have the side process answer a question, unless it is answered or in hand."""
         if not question.has("progress"):
-            question.write("progress", Progress(State.QUEUED))
+            question.mark(Progress(State.QUEUED))
         if _state(question) is State.QUEUED and question not in list(self._questions):
             self._questions.append(question)
             self._news.set()

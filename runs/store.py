@@ -6,9 +6,9 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cache, cached_property
 from pathlib import Path
@@ -18,10 +18,11 @@ import platformdirs
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import TypeAdapter
 
-from core.errors import InputError, quoted
+from core.errors import FULL_DISK, InputError, machine_limits, quoted
 from core.text import MAX_DATA_MB, read_file, replace_file
 
 FORMAT = 1
+_RESERVE = "reserve"
 _ID = re.compile("[0-9a-f]{12}")
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
@@ -139,6 +140,18 @@ class Run:
             return self._leave(State.RUNNING, Progress(State.FAILED, cause))
         return progress
 
+    def mark(self, progress: Progress) -> None:
+        """Write the state. If the disk has no room for it, fail with the one that lies ready."""
+        try:
+            self.write("progress", progress)
+        except OSError:
+            if not self.has(_RESERVE):
+                raise
+            (self.folder / f"{_RESERVE}.json").replace(self.folder / "progress.json")
+
+    def reserve(self) -> None:
+        self.write(_RESERVE, Progress(State.FAILED, FULL_DISK))
+
     def cancel(self) -> None:
         (self.folder / "cancel").touch()
         self._leave(State.QUEUED, Progress(State.CANCELLED, "Cancelled before it began."))
@@ -155,9 +168,12 @@ class Run:
 
     def _leave(self, state: State, successor: Progress) -> Progress:
         """Move on from a state, unless a worker is at work or the state has changed meanwhile."""
-        with suppress(Timeout), self.lock(timeout=0):
-            if self.read("progress", Progress).state is state:
-                self.write("progress", successor)
+        try:
+            with suppress(Timeout), self.lock(timeout=0):
+                if self.read("progress", Progress).state is state:
+                    self.mark(successor)
+        except OSError:  # a store that cannot be written can still be read
+            return successor
         return self.read("progress", Progress)
 
 
@@ -168,13 +184,25 @@ def home() -> Path:
 def new_run() -> Run:
     run = Run(home() / "runs" / secrets.token_hex(6))
     try:
-        run.folder.mkdir(mode=0o700, parents=True)
+        with machine_limits():
+            run.folder.mkdir(mode=0o700, parents=True)
     except OSError as error:
         raise InputError(
             f"Runs cannot be stored in {home()}: {error.strerror}. Set WHYPLAN_HOME to a folder "
             "that you can write to."
         ) from None
     return run
+
+
+@contextmanager
+def whole_or_gone(run: Run) -> Iterator[None]:
+    """Leave nothing of a new run if it cannot all be stored."""
+    try:
+        with machine_limits():
+            yield
+    except Exception:
+        shutil.rmtree(run.folder, ignore_errors=True)
+        raise
 
 
 def is_run_id(text: str) -> bool:
@@ -199,6 +227,11 @@ class Listing:
     title: str
     created: float
     progress: Progress
+    place: int = 0  # in the queue, from 1
+
+    @property
+    def state(self) -> str:
+        return f"queued, number {self.place}" if self.place else self.progress.state.value
 
 
 def listings() -> list[Listing]:
@@ -210,4 +243,8 @@ def listings() -> list[Listing]:
             found.append(Listing(run, run.request.title, run.request.created, run.progress()))
         except InputError as error:
             found.append(Listing(run, "", 0.0, Progress(State.FAILED, str(error))))
+    queued = [each for each in found if each.progress.state is State.QUEUED]
+    queued.sort(key=lambda each: each.progress.since)
+    places = {each.run: place for place, each in enumerate(queued, 1)}
+    found = [replace(each, place=places.get(each.run, 0)) for each in found]
     return sorted(found, key=lambda listing: -listing.created)

@@ -19,7 +19,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from core.budget import Cancelled
-from core.errors import InputError
+from core.errors import InputError, MachineError, machine_limits
 from runs.job import Job, Sink
 from runs.jobs import job_named, job_of
 from runs.store import Progress, Run, State
@@ -34,8 +34,7 @@ def execute(run: Run, watch: Callable[[object], None] = lambda result: None) -> 
         raise InputError(f"Run {run.id} was deleted.")
     with run.lock():
         if not run.has("progress") or run.read("progress", Progress).active:
-            run.write("progress", Progress(State.RUNNING))
-            run.write("progress", _outcome(run, watch))
+            run.mark(_outcome(run, watch))
         return run.read("progress", Progress)
 
 
@@ -45,25 +44,36 @@ def _outcome(run: Run, watch: Callable[[object], None]) -> Progress:
         watch(result)
 
     try:
-        job = job_of(run)
-        settings = job.settings.checked(run.request.settings)
-        job.warm()
-        job.prepare(settings)
-        run.write("progress", Progress(State.RUNNING))  # the budget counts from here
-        with _guard(run, settings.time_limit()):
-            result = job.work(run, settings, Sink(report, run.cancelled))
-        report(result)
+        with machine_limits():
+            run.write("progress", Progress(State.RUNNING))
+            result, _ = perform(run, Sink(report, run.cancelled))
+            report(result)
         return Progress(
-            State.CANCELLED if run.cancelled() else State.DONE, job.summary(run, result)
+            State.CANCELLED if run.cancelled() else State.DONE, job_of(run).summary(run, result)
         )
     except Cancelled:
         return Progress(State.CANCELLED, "Cancelled before it had a result.")
     except InputError as error:
         return Progress(State.FAILED, str(error), refused=True)
+    except MachineError as error:
+        return Progress(State.FAILED, str(error))
     except Exception as error:
         log = run.folder / "error.log"
-        log.write_text(traceback.format_exc(), "utf-8")
+        with suppress(OSError):
+            log.write_text(traceback.format_exc(), "utf-8")
         return Progress(State.FAILED, f"{type(error).__name__}: {error} (details in {log})")
+
+
+def perform(run: Run, sink: Sink) -> tuple[Any, float]:
+    """Load what the run needs and do its work. Return the result, and the seconds of the work."""
+    job = job_of(run)
+    settings = job.settings.checked(run.request.settings)
+    job.warm()
+    job.prepare(run, settings)
+    run.write("progress", Progress(State.RUNNING))  # the budget counts from here
+    with _guard(run, settings.time_limit()):
+        began = time.perf_counter()
+        return job.work(run, settings, sink), time.perf_counter() - began
 
 
 @contextmanager
@@ -83,7 +93,7 @@ def _guard(run: Run, seconds: float | None) -> Iterator[None]:
                 outcome = Progress(State.CANCELLED, "The solver did not stop and was ended.")
             if time.monotonic() > last:
                 with suppress(OSError):
-                    run.write("progress", outcome)
+                    run.mark(outcome)
                 print(f"Run {run.id}: {outcome.message}", file=sys.stderr, flush=True)
                 os._exit(1 if outcome.state is State.FAILED else 130)
 

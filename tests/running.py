@@ -58,7 +58,11 @@ def answer(*arguments, fresh=False):
 
 def run_example(page, folder):
     """Run the first commands of a page of the manual."""
-    for line in re.search("```sh\n(.*?)```", page.read_text(), re.DOTALL)[1].splitlines():
+    for line in (
+        re.search("```sh\n(.*?)```", page.read_text(), re.DOTALL)[1]
+        .replace("\\\n", "")
+        .splitlines()
+    ):
         run = listings()[0].run.id if "RUN" in line else ""
         done = whyplan(*shlex.split(line.replace("RUN", run), comments=True)[1:], cwd=folder)
         assert done.returncode == 0, done.stderr

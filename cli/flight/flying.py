@@ -1,15 +1,15 @@
 """Commands for a flight in the air."""
 
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from cli.batches import Cluster
 from cli.running import Command, deliver, with_options
 from cli.saving import Overwrite, To, check_export
 from cli.terminal import Json, RunId, say
+from core.batches import workers
 from core.budget import cores
 from core.devices import device_for
 from core.text import read_file
@@ -161,6 +161,7 @@ def alternates(
 def train(
     folder: Annotated[Path, typer.Argument(help="For the weights.")],
     settings: TrainSettings,
+    cluster: Cluster = "",
     overwrite: Overwrite = False,
 ) -> None:
     """Generate flights, and train the learned policy, the route's proposer and the heuristic."""
@@ -170,15 +171,12 @@ def train(
     device = device_for(settings.device, large=True)
     plan = training.Training(settings.flights, settings.steps, settings.seed)
     say("Generating the flights.", stderr=True)
-    with ProcessPoolExecutor(cores(), multiprocessing.get_context("spawn")) as makers:
-        try:
-            for done in training.train(plan, folder, device, makers):
-                say(
-                    f"Step {done.step}, on {device.type}: storms add {done.policy:.2f} min with "
-                    f"the policy, {done.proposer:.2f} with the proposer, {done.nowcast:.2f} with "
-                    f"the nowcast and {done.perfect:.2f} with perfect information. The heuristic "
-                    f"is off by {done.heuristic:.2f}."
-                )
-        finally:
-            makers.shutdown(cancel_futures=True)
+    with workers(cluster, cores()) as makers:
+        for done in training.train(plan, folder, device, makers.executor):
+            say(
+                f"Step {done.step}, on {device.type}: storms add {done.policy:.2f} min with "
+                f"the policy, {done.proposer:.2f} with the proposer, {done.nowcast:.2f} with "
+                f"the nowcast and {done.perfect:.2f} with perfect information. The heuristic "
+                f"is off by {done.heuristic:.2f}."
+            )
     say(f"Use them with --weights {folder / networks.WEIGHTS}")

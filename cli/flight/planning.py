@@ -19,7 +19,7 @@ from core.flight.scenario_file import SUFFIX, contents
 from core.text import read_file
 from explain.flight import exports, reasons, tables, views, words
 from explain.flight.briefing import Briefing
-from explain.wording import CAUTION
+from explain.wording import CAUTION, DEVICES
 from runs.flight.downloads import DOWNLOADS
 from runs.flight.jobs import OWN, briefing_of, plan_json, start_plan
 from runs.flight.settings import OwnSettings, PlanSettings
@@ -70,7 +70,8 @@ def plan(
             show_json(plan_json(run))
         else:
             _show_plan(briefing_of(run))
-            say("", f"Ask why: whyplan flight explain {run.id}")
+            say("", f"Planned on the {DEVICES[briefing_of(run).result.device]}.")
+            say(f"Ask why: whyplan flight explain {run.id}")
 
 
 def _show_plan(briefing: Briefing) -> None:

@@ -1,16 +1,16 @@
 """The commands about what is learned: from history, and by the network."""
 
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from cli.batches import Cluster
 from cli.running import finished, with_options
 from cli.saving import Overwrite, save
 from cli.schedule.solving import run_and_show
 from cli.terminal import Json, RunId, say, show_json, show_panels
+from core.batches import workers
 from core.budget import cores
 from core.devices import device_for
 from core.errors import InputError, quoted
@@ -99,19 +99,17 @@ def network(
 def train(
     folder: Annotated[Path, typer.Argument(help="For the checkpoint and the weights.")],
     settings: TrainSettings,
+    cluster: Cluster = "",
 ) -> None:
     """Generate and solve projects, and train the network on them. It goes on from a checkpoint."""
     from core.scheduling.learned import training
 
     device = device_for(settings.device, large=True)
     plan = training.Training(**settings.model_dump(exclude={"device"}))
-    with ProcessPoolExecutor(max(1, cores() // 2), multiprocessing.get_context("spawn")) as makers:
-        try:
-            for done in training.train(plan, folder, device, makers):
-                say(
-                    f"Round {done.number} of {settings.rounds}, on {device.type}: one decoding is "
-                    f"{done.above_search:.2f}% above the search, on projects that it never saw."
-                )
-        finally:
-            makers.shutdown(cancel_futures=True)
+    with workers(cluster, cores() // 2) as makers:
+        for done in training.train(plan, folder, device, makers.executor):
+            say(
+                f"Round {done.number} of {settings.rounds}, on {device.type}: one decoding is "
+                f"{done.above_search:.2f}% above the search, on projects that it never saw."
+            )
     say(f"Use it with --method gnn --weights {folder / training.WEIGHTS}")

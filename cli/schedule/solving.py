@@ -187,4 +187,8 @@ def _show_plan(run: Run, plan: Plan, result: Result) -> None:
         show_table({heading: cells[:_ROWS] for heading, cells in table.items()})
     if hidden := len(table["Task"][_ROWS:]):
         say(f"and {hidden:,} more: {more}")
-    say("", f"Ask why: whyplan schedule explain {run.id} --task ID")
+    say(
+        "",
+        *[words.effort(result)] * (not result.own),
+        f"Ask why: whyplan schedule explain {run.id} --task ID",
+    )

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import shapely
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
@@ -20,7 +19,7 @@ from core.arrays import Floats
 from core.atmosphere import LEVEL_M
 from core.budget import Budget, Cancelled
 from core.earth import RADIUS_M, along, distance_m, unit_vectors
-from core.flight.areas import CLEARANCE_DEGREES, outline
+from core.flight.barriers import Barriers
 from core.flight.direct import Direct, overrun_kg
 from core.flight.flight import Kind
 from core.flight.model import Model, array
@@ -67,6 +66,7 @@ class RandomSearch:
             )
         self._sideways = self._tensor(sideways).flatten(1)
         self._rise = torch.linspace(-1, 1, int(firsts[-1]), device=model.device)
+        self._barriers = Barriers(model.around, self._all_covered, model.device)
 
     def curve(self, plan: Plan) -> Curve:
         """Spread the search's points evenly along a plan, between each two stops."""
@@ -183,7 +183,9 @@ class RandomSearch:
             + flight.cost_index * minutes
             + overrun_kg(minutes, fuel_kg, direct.most_min, direct.most_kg)
         )
-        merit = merit + cost_kg * (0.1 * path.unflyable + self._trespass(path))
+        steps = path.loaded.steps
+        trespass = self._barriers.share(steps.latitude, steps.longitude, steps.altitude_m)
+        merit = merit + cost_kg * (0.1 * path.unflyable + trespass)
         tolerance_s, exposure_min = flight.limits[0].value * 60, flown.storm_s.mean(1) / 60
         squared = flown.storm_s**2
         smooth = (squared / (squared + (tolerance_s + 20) ** 2)).mean(1)
@@ -193,20 +195,6 @@ class RandomSearch:
             torch.stack([smooth, exposure_min], -1),
             torch.stack([chance, exposure_min], -1),
         )
-
-    def _trespass(self, path: Path) -> Tensor | float:
-        """Return a penalty for closed areas and for leaving the data, as a share of the cost."""
-        around, steps = self._model.around, path.loaded.steps
-        if not around.closed and self._all_covered:
-            return 0.0
-        latitude, longitude, altitude_m = map(
-            array, (steps.latitude, steps.longitude, steps.altitude_m)
-        )
-        wrong = ~around.weather.covers(np.stack([latitude, longitude], axis=-1))
-        for area in around.closed:
-            near = shapely.contains_xy(outline(area, 2.5 * CLEARANCE_DEGREES), longitude, latitude)
-            wrong |= near & area.spans(altitude_m - 150, altitude_m + 150)
-        return self._tensor(wrong.mean(axis=1))
 
     @property
     def _all_covered(self) -> bool:

@@ -39,7 +39,7 @@ class Record:
         self.builder = builder_for(project, goal, deadline)
         self.plan: Schedule | None = None
         self.start_from: Schedule | None = None
-        self.note = ""
+        self.note, self.gpu, self.on_gpu = "", False, 0
         self.ceiling = goal.ceiling(project.horizon) + project.tick  # dearer than any plan
         self.cost, self.makespan, self.schedules, self.enough = self.ceiling, 0, 1, False
         self.shortest = lower_bound(project)
@@ -117,6 +117,7 @@ class Record:
             crews=plan.crews,
             objective="end" if self.goal.end_only else self.goal.objective,
             note=self.note,
+            on_gpu=self.on_gpu,
         )
 
     def _works(self, plan: Schedule) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from core.budget import Budget
@@ -21,23 +22,23 @@ def replan(
     objective: Objective = "balanced",
     report: Callable[[Result], None] | None = None,
     weights: Path | None = None,
+    gpu: bool = False,
 ) -> Result:
     goal = Goal(project, objective)
-    if goal.moved or not goal.planned.size:
-        return solve(
-            project,
-            budget,
-            seed,
-            method,
-            deadline,
-            report=report,
-            objective=objective,
-            weights=weights,
-        )
-    first = Budget(_FIRST_SHARE * budget.seconds_left(), budget.iterations, budget.cancelled)
-    best = solve(
-        project, first, seed, method, deadline, report=report, objective=objective, weights=weights
+    aiming = partial(
+        solve,
+        project,
+        seed=seed,
+        method=method,
+        deadline=deadline,
+        report=report,
+        objective=objective,
+        weights=weights,
+        gpu=gpu,
     )
+    if goal.moved or not goal.planned.size:
+        return aiming(budget)
+    best = aiming(Budget(_FIRST_SHARE * budget.seconds_left(), budget.iterations, budget.cancelled))
     if not best.answered:
         return best
     tasks, finishes = list(project.tasks), project.finishes(best.starts, best.modes).tolist()

@@ -144,6 +144,7 @@ class Result:
     objective: Objective = "end"
     promise: Promise | None = None
     note: str = ""  # why another method ran than the one that was asked for
+    on_gpu: int = 0  # of the schedules
 
     @property
     def answered(self) -> bool:

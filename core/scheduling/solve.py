@@ -37,15 +37,16 @@ def solve(
     objective: Objective = "auto",
     any_plan: bool = False,
     weights: Path | None = None,
+    gpu: bool = False,
 ) -> Result:
     """Find a good plan or, with `any_plan`, stop at the first. `report` gets each better one.
 
     The search starts from `start_from`, or else from the project's planned times. If that plan
     works, the result is no worse. A method that begins with gnn starts from the plan of the network
-    with these `weights`.
+    with these `weights`. With `gpu`, one breeds beside the population search.
     """
     record = Record(project, budget, deadline, report, objective)
-    record.enough = any_plan
+    record.enough, record.gpu = any_plan, gpu
     if method != "rule":
         record.start_from = start_from or as_planned(project)
         record.offer(record.start_from, doubtful=not (start_from and project.plain))
@@ -81,13 +82,16 @@ def assess(project: Project, plan: Schedule) -> Result:
     )
 
 
-def warm_up() -> None:
+def warm_up(gpu: bool = False) -> None:
     """Compile both searches, or load them from the cache, so that no budget pays for that."""
     for modes in (1, 2):
         project = random_project(tasks=12, resources=1, seed=0, modes=modes)
         record, rng = Record(project, Budget(iterations=100)), np.random.default_rng(0)
+        islands = Archipelago(record.builder, record.plan, record.budget, rng, gpu)
         with ThreadPoolExecutor(1) as pool:
-            Archipelago(record.builder, record.plan, record.budget, rng).advance(pool, 0)
+            islands.advance(pool, 0)
+            while gpu and not islands.on_gpu:
+                islands.advance(pool, 0)
 
 
 def _hybrid(record: Record, rng: np.random.Generator) -> None:
@@ -96,7 +100,7 @@ def _hybrid(record: Record, rng: np.random.Generator) -> None:
 
 
 def _islands(record: Record, rng: np.random.Generator) -> Archipelago:
-    islands = Archipelago(record.builder, record.plan, record.budget, rng)
+    islands = Archipelago(record.builder, record.plan, record.budget, rng, record.gpu)
     if record.plan and record.builder.effort > 1:
         islands.adopt(None)
     for plan in (record.start_from, as_planned(record.project) if record.goal.moved else None):
@@ -112,7 +116,7 @@ def _search(record: Record, rng: np.random.Generator, assistant: Assistant | Non
         try:
             while not record.finished():
                 islands.advance(pool, record.target if record.enough else record.bound)
-                record.schedules = islands.schedules
+                record.schedules, record.on_gpu = islands.schedules, islands.on_gpu
                 record.offer(islands.cheaper_than(record.cost))
                 if assistant and (found := assistant.step(pool)):
                     islands.adopt(found)

@@ -17,6 +17,7 @@ from explain.panels import Panel
 from explain.scheduling.axis import length_unit
 from explain.scheduling.promise_words import POLICIES, around, when
 from explain.scheduling.risk import basis, percentile
+from explain.wording import DEVICES
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,13 @@ def panel(project: Project, comparison: Comparison) -> Panel:
         [summary(project, comparison), *comparison.notes],
         partial(_chart, project, found, first),
         table,
-        " ".join([about, *basis(project, comparison.uncertainty)]),
+        " ".join(
+            [
+                about,
+                *basis(project, comparison.uncertainty),
+                f"Simulated on the {DEVICES[comparison.device]}.",
+            ]
+        ),
     )
 
 
@@ -182,6 +189,7 @@ def comparison_data(project: Project, comparison: Comparison) -> dict[str, Any]:
     return {
         "summary": summary(project, comparison),
         "policies": policies,
+        "device": comparison.device,
         "perfect_proven": comparison.proven,
         "notes": notes,
     }

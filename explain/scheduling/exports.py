@@ -28,6 +28,7 @@ def plan_data(project: Project, result: Result) -> dict[str, Any]:
         "unit": project.time.unit,
         "seconds": result.seconds,
         "schedules": result.schedules,
+        "device": "cuda" if result.on_gpu else "cpu",
         "summary": words.headline(project, result),
         "notes": (*project.notes, *[result.note] * bool(result.note)),
         **({"promise": promise_data(project, result.promise)} if result.promise else {}),

@@ -15,7 +15,7 @@ from explain.panels import Panel
 from explain.scheduling import risk_charts
 from explain.scheduling.plan import Plan
 from explain.scheduling.promise_words import FOLLOWING, share, span, when
-from explain.wording import capitalised, counted, listed
+from explain.wording import DEVICES, capitalised, counted, listed
 
 _ROWS = 12
 _SLIM = 0.05
@@ -113,7 +113,11 @@ def panels(plan: Plan, risk: Risk, deadline: float | None) -> list[Panel]:
             [chance_words(plan, risk, deadline), summary(project, risk)],
             partial(risk_charts.distribution, project, risk.ends, marks),
             about=" ".join(
-                [f"In each execution, {FOLLOWING[risk.policy]}.", *basis(project, risk.uncertainty)]
+                [
+                    f"In each execution, {FOLLOWING[risk.policy]}.",
+                    *basis(project, risk.uncertainty),
+                    f"Simulated on the {DEVICES[risk.device]}.",
+                ]
             ),
         ),
         _tornado(project, risk),
@@ -179,7 +183,7 @@ def _moment(project: Project, tick: float) -> object:
 
 def risk_data(plan: Plan, risk: Risk, deadline: float | None) -> dict[str, Any]:
     project, number, count = plan.project, plan.project.time.number, len(risk.ends)
-    data: dict[str, Any] = {"policy": risk.policy, "scenarios": count}
+    data: dict[str, Any] = {"policy": risk.policy, "scenarios": count, "device": risk.device}
     data |= {"basis": basis(project, risk.uncertainty), "mean_makespan": number(fmean(risk.ends))}
     for k in (10, 50, 80, 90):
         data[f"p{k}_makespan"] = number(end := percentile(risk.ends, k / 100))

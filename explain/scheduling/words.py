@@ -78,6 +78,11 @@ def baseline(project: Project, result: Result) -> str:
     return f"{rule} takes {span(result.rule_makespan)}, which is {difference}."
 
 
+def effort(result: Result) -> str:
+    where = f", {result.on_gpu:,} of them on the GPU" if result.on_gpu else " on the CPU"
+    return f"{result.schedules:,} schedules built in {result.seconds:.1f} s{where}."
+
+
 def bottleneck(plan: Plan) -> list[str]:
     """Name the resource or the workers whose work sets the bound, if links do not."""
     project, bound = plan.project, tightest_bound(plan.project)

@@ -8,7 +8,7 @@ from core.errors import InputError
 from core.text import MAX_DATA_MB, as_text
 from explain.airport import runway_words, tables
 from pages import show
-from pages.waiting import begin, failure, opened, while_active
+from pages.waiting import begin, failure, opened, show_stage, while_active
 from runs.airport.choice import CHOICE, files_of, start_choice
 from runs.airport.downloads import CHOICE_DOWNLOADS
 from runs.queue import QUEUE
@@ -84,5 +84,5 @@ def _form(run: Run | None) -> None:
 
 @st.fragment(run_every=0.25)
 def _watch(run: Run) -> None:
-    queued = while_active(run).state is State.QUEUED
-    show.answer("Waiting for a free core." if queued else "Fitting.")
+    while_active(run)
+    show_stage(run, "Fitting")

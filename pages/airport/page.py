@@ -72,8 +72,9 @@ def _preview(source: str) -> None:
 
 @st.fragment(run_every=0.25)
 def _watch(run: Run) -> None:
-    progress, found = while_active(run), DAY.result_of(run)
-    show_stage(progress, found.stage if found else "")
+    while_active(run)
+    found = DAY.result_of(run)
+    show_stage(run, found.stage if found else "")
     if found and found.forecast:
         show.sentences(runway_words.headline(found.forecast))
     if found and found.day and found.result:

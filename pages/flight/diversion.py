@@ -17,10 +17,10 @@ from explain.wording import CAUTION
 from pages import show
 from pages.compare import maps_side_by_side
 from pages.flight.landing import event_box, field, rules
-from pages.waiting import begin, ended, opened, while_active
+from pages.waiting import begin, ended, opened, show_stage, while_active
 from runs.flight.diversion import DIVERT, DOWNLOADS, DivertSettings, diversion_of, start_diversion
 from runs.queue import QUEUE
-from runs.store import Run, State
+from runs.store import Run
 
 LEGEND = {"Chosen": BEST, "Safe": PRECEDENCE, "Rejected": STORM}
 _SAMPLE = {
@@ -102,8 +102,8 @@ def _preview(values: dict[str, Any]) -> None:
 
 @st.fragment(run_every=0.2)
 def _watch(run: Run) -> None:
-    queued = while_active(run).state is State.QUEUED
-    show.answer("Waiting for a free core." if queued else "Flying to each airport.")
+    while_active(run)
+    show_stage(run, "Flying to each airport")
 
 
 def _answer(run: Run) -> None:

@@ -17,10 +17,10 @@ from explain.flight.bands import forecast_sky
 from explain.flight.briefing import Briefing, Frame, Sky
 from explain.flight.scene import Route, scene
 from explain.scene import OUTLINES_CREDIT
-from explain.wording import CAUTION
+from explain.wording import CAUTION, DEVICES
 from pages import show
 from pages.flight import flying, outlook, selection, start
-from pages.waiting import chosen_view, ended, opened, while_active
+from pages.waiting import chosen_view, ended, opened, show_stage, while_active
 from runs.flight.downloads import DOWNLOADS
 from runs.flight.enroute import REPLAY
 from runs.flight.jobs import PLAN, briefing_of
@@ -29,7 +29,6 @@ from runs.queue import QUEUE
 from runs.store import Run, State
 
 _POLL_SECONDS = 0.25
-_DEVICES = {"cpu": "CPU", "cuda": "GPU"}
 _PLAN = "The plan"
 _VIEWS = {"In flight": flying.view, "Policies": outlook.policies, "Alternates": outlook.alternates}
 _EMPTY = Sky(0, (Frame(None, (), ()),))
@@ -84,9 +83,9 @@ def _plain_map(flight: Flight, sky: Sky, route: Route) -> Any:
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _watch(run: Run) -> None:
-    progress, outcome = while_active(run), PLAN.result_of(run)
-    waiting = "Waiting for a free core" if progress.state is State.QUEUED else "Starting"
-    show.answer(f"{outcome.stage if outcome else waiting}.")
+    while_active(run)
+    outcome = PLAN.result_of(run)
+    show_stage(run, outcome.stage if outcome else "")
     if outcome and outcome.best:
         flight = PlanSettings.checked(run.request.settings).flight()
         best = Route("The best so far", outcome.best, BEST, 3.5)
@@ -108,7 +107,7 @@ def _briefing(run: Run, briefing: Briefing, cancelled: bool) -> None:
     show.aside(
         "Courses are true. The plan passed an independent check of its levels, thrust, speeds, "
         f"masses and airspace. Planned in {briefing.result.seconds:.1f} s on the "
-        f"{_DEVICES[briefing.result.device]}."
+        f"{DEVICES[briefing.result.device]}."
     )
     show.downloads(briefing.flight.title, run, DOWNLOADS)
 

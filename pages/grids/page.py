@@ -19,7 +19,7 @@ from runs.grids.questions import EXPLAIN
 from runs.grids.sizes import SIZES
 from runs.grids.solving import SOLVE
 from runs.queue import QUEUE
-from runs.store import Run, State
+from runs.store import Run
 
 _VIEWS = {"Plan": level_views.plan, "Race": level_views.race, "Estimates": level_views.network}
 
@@ -74,13 +74,14 @@ def _invitation(source: str) -> None:
 
 @st.fragment(run_every=0.25)
 def _watch(run: Run) -> None:
-    progress, job = while_active(run), SIZES if run.request.job == SIZES.name else SOLVE
+    while_active(run)
+    job = SIZES if run.request.job == SIZES.name else SOLVE
     if not run.has("result"):
-        show_stage(progress, "Solving" * (progress.state is State.RUNNING))
+        show_stage(run, "Solving")
     elif job is SOLVE:
         show.answer(words.summary(solving.batch_of(run)))
     elif found := SIZES.result_of(run):
-        show_stage(progress, found.stage)
+        show_stage(run, found.stage)
         if found.scores:
             show.table(views.sizes(found).table or {})
 

@@ -59,9 +59,9 @@ def _invitation(source: str) -> None:
 
 @st.fragment(run_every=0.25)
 def _watch(run: Run) -> None:
-    progress = while_active(run)
+    while_active(run)
     if not run.has("result"):
-        show_stage(progress, "Solving" * (progress.state is State.RUNNING))
+        show_stage(run, "Solving")
     elif run.request.job == HISTORY.name:
         show.panel(reports.history_panels(run)[0], headline=True)
     else:

@@ -16,7 +16,7 @@ from explain.scheduling.plan import Plan
 from explain.scheduling.promise_words import list_table
 from pages import show
 from pages.scheduling import futures, history, resources, selection, start, what_if
-from pages.waiting import answer_to, chosen_view, while_active
+from pages.waiting import answer_to, chosen_view, show_stage, while_active
 from runs.queue import QUEUE
 from runs.scheduling.downloads import offered
 from runs.scheduling.jobs import SOLVE, conflict_question, problem_of, result_of
@@ -54,11 +54,7 @@ def page() -> None:
 def _watch(run: Run) -> None:
     progress = while_active(run)
     if not run.has("result"):
-        show.answer(
-            "Waiting for a free core."
-            if progress.state is State.QUEUED
-            else "Searching for a first plan."
-        )
+        show_stage(run, "Searching for a first plan")
         return
     project, result = result_of(run)
     seconds, limit = (
@@ -157,7 +153,7 @@ def _search(run: Run, project: Project, result: Result) -> None:
         st.subheader("The search", anchor=False)
         st.plotly_chart(charts.progress(project, result), config=show.CHART)
         show.aside(
-            f"{result.schedules:,} schedules built in {result.seconds:.1f} s.",
+            words.effort(result),
             "The plan passed an independent check of every rule.",
             run.request.described(),
         )

@@ -74,8 +74,9 @@ def _preview(source: str) -> None:
 
 @st.fragment(run_every=0.25)
 def _watch(run: Run) -> None:
-    progress, found = while_active(run), LEARN.result_of(run)
-    show_stage(progress, found.stage if found else "")
+    while_active(run)
+    found = LEARN.result_of(run)
+    show_stage(run, found.stage if found else "")
     if found and found.routes:
         show.sentences(words.headline(found))
 

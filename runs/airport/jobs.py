@@ -11,7 +11,7 @@ from core.errors import InputError
 from explain.airport import exports, runway_words, words
 from explain.airport.briefing import Briefing, Forecast, Release, Worth
 from runs.airport.settings import DaySettings, ReleaseSettings
-from runs.job import Job, Settings, Sink
+from runs.job import Job, Quality, Settings, Sink
 from runs.store import Run
 
 Files = dict[str, dict[str, bytes]]  # by role and by name
@@ -134,12 +134,28 @@ def _warm() -> None:
     import_module("core.airport.holding.solve")
 
 
+def _forget_forecast(run: Run) -> None:
+    run.write("problem", replace(run.read("problem", Problem), forecast=None, scenarios=()))
+
+
 def _about_worth(question: Run, answer: Worth) -> str:
     return words.worth(programme_of(question.parent)[0], answer)
 
 
 _LATE = "runs.airport.sources", "runs.airport.forecasting"
-DAY = Job("airport.day", DaySettings, Briefing, _day, _headline, _warm, late_modules=_LATE)
+DAY = Job(
+    "airport.day",
+    DaySettings,
+    Briefing,
+    _day,
+    _headline,
+    _warm,
+    late_modules=_LATE,
+    quality=Quality(
+        "Expected cost", lambda run, found: found.result.costs.total if found.result else None
+    ),
+    detach=_forget_forecast,
+)
 WORTH = Job("airport.worth", Settings, Worth, _worth, _about_worth, _warm)
 RELEASE = Job(
     "airport.release",

@@ -18,8 +18,8 @@ from explain.flight import exports, views, words
 from explain.flight.briefing import Briefing, Outcome
 from runs.flight.settings import OwnSettings, PlanSettings
 from runs.flight.sources import Sources, gathered
-from runs.job import Job, Sink
-from runs.store import Run
+from runs.job import Job, Quality, Sink
+from runs.store import Run, whole_or_gone
 
 if TYPE_CHECKING:
     from core.flight.model import Model
@@ -37,17 +37,21 @@ def start_plan(
     ):
         raise InputError("A sample and a weather file are both given. Choose one.")
     run = PLAN.create(flight.title, sources, settings, {})
-    for number, (name, content) in enumerate((uploads or {}).items()):
-        path = (
-            run.folder / "uploads" / str(number) / (PurePath(name).name.strip(".")[-100:] or "file")
-        )
-        path.parent.mkdir(parents=True)
-        path.write_bytes(content)
-        if name.endswith(SUFFIX):
-            sources = replace(sources, scenario=path)
-        else:
-            sources = replace(sources, weather=(*sources.weather, path))
-        run.write("problem", sources)
+    with whole_or_gone(run):
+        for number, (name, content) in enumerate((uploads or {}).items()):
+            path = (
+                run.folder
+                / "uploads"
+                / str(number)
+                / (PurePath(name).name.strip(".")[-100:] or "file")
+            )
+            path.parent.mkdir(parents=True)
+            path.write_bytes(content)
+            if name.endswith(SUFFIX):
+                sources = replace(sources, scenario=path)
+            else:
+                sources = replace(sources, weather=(*sources.weather, path))
+            run.write("problem", sources)
     return run
 
 
@@ -111,6 +115,11 @@ def _headline(run: Run, outcome: Outcome) -> str:
     return words.headline(outcome.briefing) if outcome.briefing else outcome.stage
 
 
+def _cost_kg(run: Run, outcome: Outcome) -> float | None:
+    found = outcome.briefing
+    return found.filed.cost_kg(found.flight.cost_index) if found and found.filed.meets else None
+
+
 def _verdict(question: Run, flown: Assessed) -> str:
     return views.own_question(briefing_of(question.parent), flown).answer
 
@@ -122,5 +131,15 @@ def _warm() -> None:
     warm_up()
 
 
-PLAN = Job("flight.plan", PlanSettings, Outcome, _plan, _headline, _warm, cpu_threads)
+PLAN = Job(
+    "flight.plan",
+    PlanSettings,
+    Outcome,
+    _plan,
+    _headline,
+    _warm,
+    cpu_threads,
+    quality=Quality("Trip fuel and cost of time, kg", _cost_kg),
+    detach=lambda run: run.write("problem", Sources(scenario=scenario_path(run))),
+)
 OWN = Job("flight.own", OwnSettings, Assessed, _own, _verdict, _warm)

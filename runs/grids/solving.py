@@ -16,7 +16,7 @@ from explain.panels import Panel
 from runs.download import usual_downloads
 from runs.grids.inputs import level_files, level_of, levels_in, shelf_of
 from runs.grids.settings import SolveSettings
-from runs.job import Job, Sink
+from runs.job import Job, Quality, Sink
 from runs.store import Run
 
 _LISTED, _DRAWN = 50, 5
@@ -110,13 +110,20 @@ def figures(run: Run) -> dict[str, str]:
     }
 
 
+def _length(run: Run, batch: Batch) -> float | None:
+    outcomes = [each.outcome for each in batch.attempts]
+    if any(each.status is Status.UNKNOWN for each in outcomes):
+        return None
+    return float(sum(exports.outcome_data(each)["length"] for each in outcomes if each.solved))
+
+
 def warm() -> None:
     from core.grids.warming import warm_up
 
     warm_up()
 
 
-def load_networks(settings: Any) -> None:
+def load_networks(run: Run, settings: Any) -> None:
     if settings.learns():
         shelf_of(None).warm_up()
 
@@ -130,6 +137,7 @@ SOLVE = Job(
     warm,
     lambda: 1,
     prepare=load_networks,
+    quality=Quality("Length of all plans", _length),
 )
 DOWNLOADS = usual_downloads(
     "Plans", lambda run: exports.batch_csv(batch_of(run)), batch_json, _report

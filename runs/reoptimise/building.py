@@ -1,14 +1,17 @@
 """The job that solves past cases into a history. Run again, it solves only what is missing."""
 
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.budget import Status
+from core.batches import workers
+from core.budget import Budget, Status
 from core.errors import InputError, located
 from core.reoptimise.cases import Case
 from core.reoptimise.formats import POWER, opened
@@ -102,6 +105,25 @@ def _days(run: Run, hours: int | None, stored: list[Case]) -> tuple[list[Wanted]
     return days, problem.sense
 
 
+@contextmanager
+def _solvers(
+    settings: HistorySettings, sink: Sink
+) -> Iterator[tuple[Executor, int, Callable[[], Budget]]]:
+    """Here, one case takes all cores. A cluster takes one for each worker."""
+    if settings.cluster.strip():
+        with workers(settings.cluster, 0) as team:
+            yield team.executor, team.count, partial(Budget, settings.seconds, settings.steps)
+    else:
+        with ThreadPoolExecutor(1) as executor:
+            yield executor, 1, partial(settings.budget, sink)
+
+
+def _detach(run: Run) -> None:
+    """A trial must neither write to the user's history, nor find its cases solved there."""
+    settings = run.request.settings | {"folder": "", "cluster": ""}
+    run.write("request", replace(run.request, settings=settings))
+
+
 def _build(run: Run, settings: HistorySettings, sink: Sink) -> Built:
     from core.reoptimise.batch import solve_all
 
@@ -116,10 +138,10 @@ def _build(run: Run, settings: HistorySettings, sink: Sink) -> Built:
         nonlocal built
         fresh = {file_name(each.source): each for each in wanted}
         fresh = {name: each for name, each in fresh.items() if name not in cases}
-        with ThreadPoolExecutor(1) as executor:
-            budget, known = lambda: settings.budget(sink), list(cases.values())
+        with _solvers(settings, sink) as (executor, wave, budget):
+            known = list(cases.values())
             solved = solve_all(
-                list(fresh.values()), known, budget, executor, 1, settings.seed, usual_threads()
+                list(fresh.values()), known, budget, executor, wave, settings.seed, usual_threads()
             )
             for each in wanted:
                 name, status = file_name(each.source), "solved before"
@@ -148,4 +170,5 @@ HISTORY = Job(
     lambda _, built: words.built(built),
     warm,
     usual_threads,
+    detach=_detach,
 )

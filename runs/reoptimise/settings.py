@@ -3,7 +3,7 @@
 from core.budget import Budget
 from core.reoptimise.power.files import MAX_HOURS
 from core.reoptimise.records import METHODS, Method
-from runs.job import Settings, Sink, automatic, setting
+from runs.job import CLUSTER, Settings, Sink, automatic, setting
 
 _DAY = 86_400
 
@@ -56,6 +56,7 @@ class HistorySettings(_OfFiles):
         0, "Anomalies for each day", "They are drawn at random, for a power system.", ge=0, le=1000
     )
     folder: str = setting("", "Folder", "Where the history is kept. By default in the run.")
+    cluster: str = setting("", "Cluster", CLUSTER)
 
 
 class RaceSettings(Timed):

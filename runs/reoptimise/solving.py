@@ -17,7 +17,7 @@ from core.reoptimise.solvers import start_solvers, usual_threads
 from explain.reoptimise import words
 from explain.reoptimise.records import Forecast, Result, Solution
 from explain.wording import listed
-from runs.job import Job, Sink
+from runs.job import Job, Quality, Sink
 from runs.reoptimise.inputs import Given, changed, check_anomaly, stored_case, system_in
 from runs.reoptimise.settings import SolveSettings
 from runs.store import Run
@@ -237,4 +237,5 @@ SOLVE = Job(
     lambda run, result: words.summary(result),
     warm,
     usual_threads,
+    quality=Quality("Cost", lambda run, result: result.outcome.cost),
 )

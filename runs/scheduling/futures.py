@@ -1,13 +1,15 @@
 """The questions about a plan's execution: its risk, the policies compared, and a replay."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from core.budget import Cancelled
+from core.devices import kernels_on_gpu
 from core.errors import InputError
 from core.scheduling.changes import with_outages
-from core.scheduling.execution.records import MAX_DISPATCHED, Comparison, Replay, Risk
+from core.scheduling.execution.records import MAX_DISPATCHED, PERFECT, Comparison, Replay, Risk
 from core.scheduling.project import Project
 from core.scheduling.readers.clock import exact_tick_of
 from core.tables import Columns, write_columns
@@ -15,7 +17,7 @@ from explain.panels import Panel, as_report
 from explain.scheduling import dispatch, risk
 from explain.scheduling.decisions import Story
 from runs.download import Download
-from runs.job import Job, Settings, Sink
+from runs.job import Job, Quality, Settings, Sink
 from runs.scheduling.jobs import ended_plan_of, problem_of
 from runs.scheduling.settings import (
     ContestSettings,
@@ -29,6 +31,9 @@ from runs.store import Run
 
 if TYPE_CHECKING:
     from core.scheduling.execution.contest import Contest
+
+# From these sizes on, the CPU takes longer than a GPU takes to start.
+_GPU_SCENARIOS, _GPU_LOAD, _GPU_EFFORT = 5000, 2e7, 10
 
 
 def inherited[S: Settings](run: Run, settings: S) -> S:
@@ -81,6 +86,11 @@ def _contest(run: Run, settings: RiskSettings | ContestSettings, sink: Sink) -> 
         shop = (
             shop if result.promise or result.own else on_mean_durations(shop, settings.seed, effort)
         )
+    if isinstance(settings, RiskSettings):
+        large = count >= _GPU_SCENARIOS and count * shop.load >= _GPU_LOAD
+    else:
+        large = effort >= _GPU_EFFORT
+    shop.gpu = kernels_on_gpu(settings.device, large)
     weights = SolveSettings.checked(run.request.settings).own_weights()
     return Contest(shop, count, settings.seed, effort, result.promise, sink.cancelled, weights)
 
@@ -122,13 +132,30 @@ def _told[R](words: Callable[[Project, R], str]) -> Callable[[Run, R], str]:
     return lambda question, found: words(problem_of(question.parent).project, found)
 
 
+def _mean_finish(question: Run, ends: Sequence[float]) -> float:
+    return problem_of(question.parent).project.time.number(fmean(ends))
+
+
+def _best_finish(question: Run, found: Comparison) -> float:
+    policies = (each for name, each in found.outcomes.items() if name != PERFECT)
+    return min(_mean_finish(question, each.makespans) for each in policies)
+
+
 def _warm() -> None:
     from core.scheduling.execution.contest import warm_up
 
     warm_up()
 
 
-RISK = Job("schedule.risk", RiskSettings, Risk, _risk, _told(risk.summary), _warm)
+RISK = Job(
+    "schedule.risk",
+    RiskSettings,
+    Risk,
+    _risk,
+    _told(risk.summary),
+    _warm,
+    quality=Quality("Mean finish", lambda run, found: _mean_finish(run, found.ends)),
+)
 DISPATCH = Job(
     "schedule.simulate",
     DispatchSettings,
@@ -136,6 +163,7 @@ DISPATCH = Job(
     _dispatch,
     _told(dispatch.summary),
     _warm,
+    quality=Quality("Mean finish of the best policy", _best_finish),
 )
 REPLAY = Job(
     "schedule.replay",

@@ -4,20 +4,23 @@ from functools import lru_cache, partial
 from importlib import import_module
 
 from core.budget import Budget, Status
+from core.devices import kernels_on_gpu
 from core.errors import InputError
 from core.scheduling.changes import with_outages
 from core.scheduling.project import Project
 from core.scheduling.readers.clock import tick_of
-from core.scheduling.result import Result, Schedule, as_planned
+from core.scheduling.result import Goal, Result, Schedule, as_planned
 from core.scheduling.rules import Conflict
 from explain.scheduling import conflict_words, cost_words, words
 from explain.scheduling.costs import Costs
 from explain.scheduling.plan import Plan
-from runs.job import Job, Settings, Sink
+from runs.job import Job, Quality, Settings, Sink
 from runs.scheduling.settings import ConflictSettings, Problem, SolveSettings
 from runs.store import Run, open_run
 
 _CPSAT = "core.scheduling.exact.constraints"
+_BREEDING = ("auto", "search", "gnn-search")
+_GPU_SECONDS, _GPU_TASKS = 10, 60  # with less, starting a GPU would take longer than it saves
 
 
 @lru_cache(maxsize=4)
@@ -94,6 +97,7 @@ def _solve(run: Run, settings: SolveSettings, sink: Sink) -> Result:
         objective=settings.objective,
         report=sink.report,
         weights=settings.own_weights(),
+        gpu=_on_gpu(run, settings),
     )
     if settings.confidence is None:
         return planning(budget, deadline=deadline)
@@ -104,10 +108,18 @@ def _solve(run: Run, settings: SolveSettings, sink: Sink) -> Result:
     return assure(with_outages(project, settings.outages), first, *aim, budget, settings.seed)
 
 
-def _prepare(settings: SolveSettings) -> None:
+def _on_gpu(run: Run, settings: SolveSettings) -> bool:
+    """`auto` takes none for a budget of iterations, whose result is the same on any machine."""
+    long = settings.iterations is None and (settings.time_limit() or 0) >= _GPU_SECONDS
+    large = long and len(problem_of(run).project.tasks) >= _GPU_TASKS
+    return kernels_on_gpu(settings.device, large and settings.method in _BREEDING)
+
+
+def _prepare(run: Run, settings: SolveSettings) -> None:
     """Load what would otherwise use up the time limit."""
     from core.scheduling.execution.contest import warm_up as warm_execution
     from core.scheduling.learned.plans import warm_up as warm_network
+    from core.scheduling.solve import warm_up
 
     if settings.method in ("cpsat", "lns", "gnn-cpsat"):
         import_module(_CPSAT)
@@ -115,6 +127,8 @@ def _prepare(settings: SolveSettings) -> None:
         warm_network(settings.own_weights())
     if settings.confidence is not None:
         warm_execution()
+    if _on_gpu(run, settings):
+        warm_up(gpu=True)
 
 
 def _check(run: Run, settings: Settings, sink: Sink) -> Result:
@@ -144,6 +158,12 @@ def _headline(run: Run, result: Result) -> str:
     return words.headline(problem_of(run).project, result)
 
 
+def _cost(run: Run, result: Result) -> float | None:
+    project = problem_of(run).project
+    cost = result.answered and Goal(project, result.objective).cost(result.schedule)
+    return project.time.number(cost) if result.answered else None
+
+
 def _split(question: Run, costs: Costs) -> str:
     return cost_words.split(*plan_of(question.parent), costs)
 
@@ -167,6 +187,7 @@ SOLVE = Job(
     _warm,
     late_modules=(_CPSAT,),
     prepare=_prepare,
+    quality=Quality("Makespan, with any weighted lateness", _cost),
 )
 CHECK = Job("schedule.check", Settings, Result, _check, _headline, _warm, threads=lambda: 1)
 COSTS = Job("schedule.resources", Settings, Costs, _costs, _split, _warm)

@@ -23,6 +23,7 @@ _LISTS = (
     "by planned start. rule: the same, by latest start. tuned: by a list that is tuned to the "
     "uncertainty."
 )
+_DEVICE = "cuda needs the extra `gpu`. auto takes a GPU, if there is one, for long work."
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,7 @@ class _Search(Settings):
         "Without a deadline, find the earliest date that can be promised.",
     )
     policy: ListName = Field("tuned", description=f"For a confidence, how tasks start. {_LISTS}")
+    device: Device = Field("auto", description=_DEVICE)
 
     @field_validator("weights")
     @classmethod
@@ -129,6 +131,7 @@ class SolveSettings(UncertaintySettings, _Search):
 
 class _Seeded(UncertaintySettings):
     seed: int = Field(0, ge=0, le=2**31, description="Where the random numbers start.")
+    device: Device = Field("auto", description=_DEVICE)
 
 
 class RiskSettings(_Seeded):

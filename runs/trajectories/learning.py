@@ -19,9 +19,9 @@ from core.trajectories.track import Track
 from explain.panels import Panel
 from explain.trajectories import exports, views, words
 from explain.trajectories.records import Study
-from explain.wording import listed
+from explain.wording import DEVICES, listed
 from runs.download import Download, usual_downloads
-from runs.job import Job, Sink
+from runs.job import Job, Quality, Sink
 from runs.store import Run
 from runs.trajectories import inputs as files
 from runs.trajectories.inputs import Inputs, Role
@@ -114,6 +114,9 @@ def _learn(run: Run, settings: LearnSettings, sink: Sink) -> Study:
             shown = keep(
                 replace(saved, model=fit(saved.model.history, settings.routes, trained, doing))
             )
+        shown = replace(
+            shown, notes=[*shown.notes, f"Policies trained on the {DEVICES[device.type]}."]
+        )
     return shown
 
 
@@ -211,6 +214,11 @@ LEARN = Job(
     lambda run, found: found.stage or words.headline(found),
     warm,
     cpu_threads,
+    quality=Quality(
+        "Share of routes told before departure",
+        lambda run, found: found.hits[0] / found.validated,
+        True,
+    ),
 )
 DOWNLOADS = usual_downloads(
     "Routes",

@@ -1,15 +1,17 @@
 """The levels that training generates, and its examples in batches of one shape."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from core.arrays import Floats, Ints
 from core.errors import InputError
 from core.grids.generators import generate, region
-from core.grids.learned.examples import SCENES, Example
+from core.grids.learned.examples import SCENES, Example, exact_examples
 from core.grids.level import Domain, Level
 
 _OPENED = 0.02, 0.1, 0.1, 0.3, 0.7, 0.95
@@ -23,6 +25,21 @@ def varied(domain: Domain, sides: tuple[int, int], rng: np.random.Generator) -> 
         with suppress(InputError):  # too small for so many
             level = generate(domain, (side, side), rng, count, float(rng.choice(_OPENED)))
             yield spare_goals(level, rng) if level.boxes else _littered(level, rng)
+
+
+class Lot(NamedTuple):
+    """So many levels to generate, and some of the user's own."""
+
+    generated: int
+    own: Sequence[Level]
+    seed: tuple[int, ...]
+
+
+def labelled(domain: Domain, sides: tuple[int, int], lot: Lot) -> list[tuple[Level, list[Example]]]:
+    rng = np.random.default_rng(lot.seed)
+    levels = [*islice(varied(domain, sides, rng), lot.generated)]
+    levels += [spare_goals(each, rng) for each in lot.own]
+    return [(level, exact_examples(level, rng)) for level in levels]
 
 
 def spare_goals(level: Level, rng: np.random.Generator) -> Level:

@@ -23,29 +23,34 @@ def regression(values: Tensor, labels: Tensor, far: float, rng: torch.Generator)
 
 
 def pairs(values: Tensor, labels: Tensor, rng: torch.Generator) -> tuple[Tensor, Tensor]:
-    """Return how much farther the farther of each pair seems, and how much farther it is."""
-    chances = (~labels.isnan()).float().cpu() + 1e-9
-    one, other = (
-        torch.multinomial(chances, 2 * _PAIRS, True, generator=rng).to(labels.device).chunk(2, 1)
-    )
+    """Return how much farther the farther of each pair seems, and how much farther it is.
+
+    Both are 0 for a pair that has no order.
+    """
+    chances = (~labels.isnan()).float() + 1e-9
+    one, other = torch.multinomial(chances, 2 * _PAIRS, True, generator=rng).chunk(2, 1)
     seems, truly = (
         each.gather(1, one) - each.gather(1, other) for each in (values.log1p(), labels.log1p())
     )
-    ordered = truly.abs() > 0
-    return (seems * truly.sign().nan_to_num())[ordered], truly.abs()[ordered]
+    truly = truly.nan_to_num(0)
+    return seems * truly.sign(), truly.abs()
+
+
+def _mean_of_ordered(losses: Tensor, truly: Tensor) -> Tensor:
+    return (losses * (truly > 0)).sum() / (truly > 0).sum().clamp(min=1)
 
 
 def monotonicity(values: Tensor, labels: Tensor, far: float, rng: torch.Generator) -> Tensor:
     """A placement that is farther should seem farther, by half of what it is."""
     seems, truly = pairs(values, labels, rng)
-    short = (truly.clamp(max=1) / 2 - seems).relu().sum() / max(len(seems), 1)
+    short = _mean_of_ordered((truly.clamp(max=1) / 2 - seems).relu(), truly)
     return 2 * short + _ANCHOR * regression(values, labels, far, rng)
 
 
 def ranking(values: Tensor, labels: Tensor, far: float, rng: torch.Generator) -> Tensor:
     """The logistic loss of telling which of two placements is farther."""
-    seems, _ = pairs(values, labels, rng)
-    wrong = functional.softplus(-10 * seems).sum() / max(len(seems), 1)
+    seems, truly = pairs(values, labels, rng)
+    wrong = _mean_of_ordered(functional.softplus(-10 * seems), truly)
     return wrong / 5 + _ANCHOR * regression(values, labels, far, rng)
 
 

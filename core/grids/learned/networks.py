@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from core.grids.learned.planes import GOAL, PLANES, THING
-from core.grids.learned.spreading import Spread
+from core.grids.learned.spreading import spread
 
 HEADS, REASONING_STEPS, MOST_TOKENS_A_SIDE = 4, 4, 12
 _SPREAD_CHANNELS = 8
@@ -67,7 +67,7 @@ class _Spreading(nn.Module):
     def forward(self, cells: Tensor, ways: int) -> Tensor:
         logs = self.logs(_bounded(cells)).unflatten(-1, (-1, self.channels))
         own, costs = _positive(4 * logs[..., 0, :] + 1.5), _positive(2 * logs[..., 1 : 1 + ways, :])
-        return Spread.apply(own, costs)  # type: ignore[no-any-return]
+        return spread(own, costs)
 
 
 class _Attention(nn.Module):
@@ -163,9 +163,9 @@ class Heuristic(nn.Module):
     def attending(self, codes: Tensor, ways: int, at: Tensor | None) -> tuple[Tensor, list[Tensor]]:
         """Also return the masks for a player `at` a cell, as grid, step, head, row, column."""
         cells, masks = self.stem(one_hot(codes)), []
-        for k, (spread, back) in enumerate(zip(self.spreads, self.backs, strict=True)):
+        for k, (layer, back) in enumerate(zip(self.spreads, self.backs, strict=True)):
             cells = self.blocks[k](cells)
-            cells = cells + back(spread(cells, ways).log1p().clamp(max=6) - 2)
+            cells = cells + back(layer(cells, ways).log1p().clamp(max=6) - 2)
             if str(k) in self.mixers:
                 cells, mask = self.mixers[str(k)](cells, codes, at)
                 masks += [] if mask is None else [mask]

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -14,8 +15,8 @@ from torch.nn import functional
 from core.budget import Budget
 from core.errors import InputError
 from core.grids.board import Board
-from core.grids.learned.examples import Example, exact_examples, plan_examples
-from core.grids.learned.lessons import batches, spare_goals, varied
+from core.grids.learned.examples import Example, plan_examples
+from core.grids.learned.lessons import Lot, batches, labelled, varied
 from core.grids.learned.losses import LOSSES, pairs
 from core.grids.learned.moves import CHANGING, Moves
 from core.grids.learned.networks import Expansion, Heuristic
@@ -26,6 +27,7 @@ from core.grids.records import MOVES, Architecture, Loss, Method, weights_name
 from core.grids.solve import solve
 
 _SCENES, _RATE, _LOGS, _BOOTSTRAP_LEVELS, _BOOTSTRAP_EXPANSIONS = 64, 0.002, 10, 60, 3000
+_LOT = 50
 _MOVE_STEPS = _MOVE_LEVELS = 4000
 
 
@@ -44,6 +46,7 @@ class Training:
     own: Sequence[Level] = ()
     device: torch.device = field(default_factory=lambda: torch.device("cpu"))
     log: Callable[[str], None] = lambda line: None
+    makers: Callable[..., Iterator[Any]] = map  # which label the levels, a lot at a time
 
 
 @dataclass(frozen=True)
@@ -68,12 +71,14 @@ def train(how: Training, names: Sequence[str]) -> Iterator[tuple[str, bytes]]:
 
 
 def prepare(how: Training) -> Lessons:
-    rng = np.random.default_rng(how.seed)
     exact = min(how.largest, 11) if how.domain is Domain.SOKOBAN else how.largest
-    generated = islice(varied(how.domain, (min(7, exact), exact), rng), how.levels)
+    lots = [
+        Lot(min(_LOT, how.levels - k), (), (how.seed, 0, k)) for k in range(0, how.levels, _LOT)
+    ]
+    lots += [Lot(0, how.own[k : k + _LOT], (how.seed, 1, k)) for k in range(0, len(how.own), _LOT)]
+    made = how.makers(partial(labelled, how.domain, (min(7, exact), exact)), lots)
     lessons, total = Lessons([], [], []), how.levels + len(how.own)
-    for number, level in enumerate(chain(generated, (spare_goals(e, rng) for e in how.own)), 1):
-        found = exact_examples(level, rng)
+    for number, (level, found) in enumerate(chain.from_iterable(made), 1):
         (lessons.held if number % 50 == 2 else lessons.examples).extend(found)
         lessons.large.extend([] if found else [level])
         if number % max(1, total // 5) == 0:
@@ -102,9 +107,9 @@ def _descend(
         (loss := loss_at(step)).backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
-        losses.append(loss.item())
+        losses.append(loss.detach())
         if step % math.ceil(steps / _LOGS) == 0 or step == steps:
-            after(step, float(np.mean(losses)))
+            after(step, float(torch.stack(losses).mean()))
             losses.clear()
     torch.set_flush_denormal(False)
 
@@ -119,7 +124,7 @@ def train_heuristic(how: Training, architecture: Architecture, lessons: Lessons)
     """Bootstrapping rounds are spread over the second half of the steps."""
     network = _fresh(how, architecture)
     assert isinstance(network, Heuristic)
-    rng, draws = np.random.default_rng(how.seed), torch.Generator().manual_seed(how.seed)
+    rng, draws = np.random.default_rng(how.seed), torch.Generator(how.device).manual_seed(how.seed)
     examples, far = list(lessons.examples), 300.0 if how.domain is Domain.SOKOBAN else 20_000.0
     stream = batches(examples, _SCENES, rng)
     rounds = {round(how.steps * (0.5 + k / how.rounds / 2)): k for k in range(how.rounds)}
@@ -142,7 +147,9 @@ def train_heuristic(how: Training, architecture: Architecture, lessons: Lessons)
         held = batches(lessons.held or examples, _SCENES, np.random.default_rng(0))
         with torch.no_grad():
             found = [tried(held) for _ in range(min(20, 1 + how.steps // 50))]
-        order = torch.cat([pairs(*each, draws)[0] for each in found])
+        order = torch.cat(
+            [seems[truly > 0] for seems, truly in (pairs(*each, draws) for each in found)]
+        )
         errors = torch.cat([(values - truth)[truth.isfinite()] for values, truth in found])
         how.log(
             f"{architecture}: step {step:,}, loss {loss:.4f}, in order "
@@ -194,9 +201,11 @@ def train_moves(how: Training) -> Expansion:
         torch.tensor(CHANGING).to(how.device),
     )
     targets = torch.from_numpy(np.stack(left)).to(how.device).permute(0, 2, 3, 1)
+    steps = min(how.steps, _MOVE_STEPS)
+    draws = torch.from_numpy(rng.integers(len(codes), size=(steps, _SCENES))).to(how.device)
 
     def loss_at(step: int) -> Tensor:
-        rows = torch.from_numpy(rng.integers(len(codes), size=_SCENES))
+        rows = draws[step - 1]
         truth = (targets[rows, ..., None] & bits > 0).float()
         each = functional.binary_cross_entropy_with_logits(
             network(codes[rows]), truth, reduction="none"
@@ -204,10 +213,7 @@ def train_moves(how: Training) -> Expansion:
         return each.sum() / len(rows)
 
     _descend(
-        network,
-        min(how.steps, _MOVE_STEPS),
-        loss_at,
-        lambda s, loss: how.log(f"moves: step {s:,}, loss {loss:.4f}"),
+        network, steps, loss_at, lambda s, loss: how.log(f"moves: step {s:,}, loss {loss:.4f}")
     )
     return network.cpu().eval()
 

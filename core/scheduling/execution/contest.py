@@ -12,6 +12,7 @@ from core.budget import Budget, Cancelled
 from core.errors import InputError
 from core.scheduling.calendars import FAR, Ints
 from core.scheduling.execution.carrying import Watcher, carry_out
+from core.scheduling.execution.dispatch import BY_LIST
 from core.scheduling.execution.events import spell
 from core.scheduling.execution.perfect import perfect
 from core.scheduling.execution.policies import (
@@ -25,6 +26,7 @@ from core.scheduling.execution.policies import (
 from core.scheduling.execution.promise import promised_list
 from core.scheduling.execution.records import PERFECT, Comparison, ListName, Outcome, Uncertainty
 from core.scheduling.execution.shop import Shop, side_by_side
+from core.scheduling.execution.situation import Situation
 from core.scheduling.execution.state import BROKEN, NOW, State
 from core.scheduling.execution.trials import Scenarios, broken_rules
 from core.scheduling.generator import random_project
@@ -123,7 +125,8 @@ class Contest:
 
     def compared(self, names: Sequence[str]) -> Iterator[Comparison]:
         """Yield the comparison so far, after each policy and after the reference."""
-        found, sound = Comparison(self.shop.uncertainty, {}), np.full(self.count, float(FAR))
+        found = Comparison(self.shop.uncertainty, {}, device=self.shop.device)
+        sound = np.full(self.count, float(FAR))
         if self.shop.replanned:
             found = replace(
                 found, notes=("The fixed order is that of a plan for the mean durations.",)
@@ -171,11 +174,14 @@ class Contest:
         return perfect(self.shop, self.world(k), reached, budget, self._seed)
 
 
-def warm_up() -> None:
+def warm_up(gpu: bool = False) -> None:
     """Compile the simulator and its search, or load them from the cache."""
-    warm_search()
+    warm_search(gpu)
     project = random_project(tasks=6, resources=1, seed=0)
     plan = solve(project, Budget(iterations=1), method="rule").schedule
     contest = Contest(Shop.of(project, plan, Uncertainty()), 1, 0, effort=1e-4)
+    contest.shop.gpu = gpu
     for _ in contest.compared(["rule", "hindsight"]):
         spell(0, 0, 0, 1)
+    situation = Situation.at_outset(contest.shop, contest.rng())
+    situation.in_hindsight(contest.shop.rule, contest.world(0), [BY_LIST], 1)

@@ -99,12 +99,9 @@ class Hindsight(_Searcher):
     def choose(self, situation: Situation, moves: list[int]) -> Verdict:
         if self._futures is None:
             return super().choose(situation, moves)
-        ends, dice = {}, situation.bench.dice.copy()
-        for move in shortlist(situation.move_by(self.listed), moves):
-            situation.bench.dice[:] = dice  # the same luck in each candidate's search
-            search = Search(self._depth, move, apart=True)
-            ends[move] = situation.improved(self.listed, self._futures, search)[1]
-        return best_of(ends)
+        candidates = shortlist(situation.move_by(self.listed), moves)
+        ends = situation.in_hindsight(self.listed, self._futures, candidates, self._depth)
+        return best_of(dict(zip(candidates, ends, strict=True)))
 
 
 def tuned_list(

@@ -64,6 +64,7 @@ class Risk:
     misses: tuple[Miss, ...]
     forced: int
     swings: tuple[Swing, ...]
+    device: str = "cpu"
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,7 @@ class Comparison:
     outcomes: dict[str, Outcome]
     proven: int = 0
     notes: tuple[str, ...] = ()
+    device: str = "cpu"
 
 
 class Lack(StrEnum):

@@ -70,6 +70,7 @@ def assess_risk(
         misses(shop, tally.missed),
         int(np.count_nonzero(tally.ends[:, 2])),
         tuple(swings),
+        shop.device,
     )
 
 

@@ -52,12 +52,17 @@ class Shop:
         self.project, self.plan, self.uncertainty, self.fine = project, plan, uncertainty, fine
         self.floor, self.durations = floor_of(project, plan), Durations(project, uncertainty)
         self.outset, self.replanned = new_state(self.floor), replanned
+        self.gpu = False
 
     @classmethod
     def of(cls, project: Project, plan: Schedule, uncertainty: Uncertainty) -> "Shop":
         finer, fine = on_finer_scale(with_estimates(project, uncertainty))
         starts = tuple(start * fine for start in plan.starts)
         return cls(finer, replace(plan, starts=starts), uncertainty, fine)
+
+    @property
+    def device(self) -> str:
+        return "cuda" if self.gpu else "cpu"
 
     @cached_property
     def load(self) -> float:
@@ -149,7 +154,11 @@ class Shop:
     def tally(
         self, listed: Ints, scenarios: Scenarios, rng: np.random.Generator, kept: int = 0
     ) -> Tally:
-        """Execute the scenarios from the outset, on all cores."""
+        """Execute the scenarios from the outset, on the GPU or on all cores."""
+        if self.gpu:
+            from core.scheduling.execution.crowd import Outset, tallied
+
+            return tallied(Outset(self.floor, self.outset.cells, listed, scenarios), rng, kept)
 
         def part(job: tuple[Bench, tuple[int, int]]) -> Tally:
             bench, (first, last) = job

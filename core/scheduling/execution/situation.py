@@ -108,6 +108,25 @@ class Situation:
         execute(floor, self.state.cells, self.bench, listed, scenarios, first, tally)
         return tally.ends[:, :2].T
 
+    def in_hindsight(
+        self, listed: Ints, futures: Scenarios, moves: list[int], depth: int
+    ) -> list[Ints]:
+        """Return each first move's least costs and their makespans, were each future known."""
+        if self.shop.gpu:
+            from core.scheduling.execution import crowd
+
+            outset = crowd.Outset(
+                self.shop.floor, self.state.cells, begun_first(listed, self.state), futures
+            )
+            return list(
+                crowd.in_hindsight(crowd.question(outset, moves, depth, self.rng), self.bench)
+            )
+        ends, dice = [], self.bench.dice.copy()
+        for move in moves:
+            self.bench.dice[:] = dice  # the same luck in each move's search
+            ends.append(self.improved(listed, futures, Search(depth, move, apart=True))[1])
+        return ends
+
     def improved(self, listed: Ints, scenarios: Scenarios, search: Search) -> tuple[Ints, Ints]:
         """Search for a better list. Return it, and rows of its costs and makespans."""
         costs, bench = np.zeros((2, 2, len(scenarios.seeds)), np.int64), self.bench

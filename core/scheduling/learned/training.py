@@ -89,7 +89,7 @@ def train(
                 share = k / (training.rounds * len(batches))
                 chosen = [made[place] for place in places]
                 network.zero_grad()
-                _loss(network, chosen, share, training.probes, threads, rng).backward()
+                loss_of(network, chosen, share, training.probes, threads, rng).backward()
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
                 warm = (k - done * len(batches) + 1) / _WARM_STEPS
                 optimiser.step(training.rate * min(1, warm, 0.02 + 1.5 * (1 - share)))
@@ -97,7 +97,7 @@ def train(
             yield _measured(number, network, unseen())
 
 
-def _loss(
+def loss_of(
     network: Network,
     chosen: Sequence[Example],
     share: float,

@@ -7,6 +7,7 @@ budget: the search spreads out first and closes in last, however long it is give
 import math
 import time
 from concurrent.futures import Executor
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from core.scheduling.search.island import welcome
 from core.scheduling.search.packed import FORWARD
 from core.scheduling.search.population import VACANT
 
+if TYPE_CHECKING:
+    from core.scheduling.search.swarm import Swarm
+
 _REPEATABLE_ISLANDS = 4  # under an iteration budget, so that the result is the same on any machine
 _ROUNDS = 100
 _ROUND_SECONDS = 0.04
@@ -26,24 +30,38 @@ _SIZE = 2.1  # members, per square root of an island's schedules per task
 _MAX_CELLS = 1 << 23  # tasks in all members of all islands: 80 MB
 _FIRST_RADIUS = 0.5  # of the distance between random schedules
 _VISITORS = 0.2
+_GPU_GAIN = 9  # the population is made for so many times the schedules
+_WORTH_A_GPU = 5000  # schedules of one core: with fewer, a GPU's slow threads end too few rounds
 
 
 class Archipelago:
     def __init__(
-        self, builder: Builder, plan: Schedule | None, budget: Budget, rng: np.random.Generator
+        self,
+        builder: Builder,
+        plan: Schedule | None,
+        budget: Budget,
+        rng: np.random.Generator,
+        gpu: bool = False,
     ) -> None:
-        self.schedules = 0
+        self.schedules = self.on_gpu = 0
         self._builder, self._budget, self._rng = builder, budget, rng
         self._tasks, self._tick = len(builder.project.tasks), builder.project.tick
         began = time.perf_counter()
         span = max(1, builder.trial())
         self._rate = 1 / (time.perf_counter() - began)  # an island's schedules a second
         count = cores() if budget.iterations is None else _REPEATABLE_ISLANDS
-        self._size = self._population_size(count)
+        gpu = gpu and bool(budget.iterations or self._timed_rate() * budget.seconds > _WORTH_A_GPU)
+        self._size = self._population_size(count, gpu)
         self._islands = [builder.island(self._size, span, rng) for _ in range(count)]
         self._spread: float | None = None  # known once the islands are filled with random plans
         self._radius, self._handed = 0, VACANT
         self.adopt(plan)
+        self._swarm: Swarm | None = None
+        self._rounds = 0
+        if gpu:
+            from core.scheduling.search import swarm
+
+            self._swarm = swarm.Swarm(builder, span, budget, rng)
 
     def adopt(self, plan: Schedule | None) -> None:
         """Bring a plan from elsewhere, or else those of the rules, into every population."""
@@ -67,6 +85,11 @@ class Archipelago:
         self._rate = schedules / (time.perf_counter() - began)
         if self._spread is not None:
             self._migrate()
+            if self._swarm:
+                self._rounds += 1
+                island = self._islands[self._rounds % len(self._islands)]
+                built = self._swarm.exchange(island, *settings[:2])
+                self.schedules, self.on_gpu = self.schedules + built, self.on_gpu + built
         elif self.schedules >= 4 * self._size * len(self._islands):
             prints = self._islands[0].population.prints[FORWARD].astype(np.int16)
             self._spread = float(np.abs(prints - np.roll(prints, 1, axis=0)).sum(axis=1).mean())
@@ -87,16 +110,19 @@ class Archipelago:
                 members = self._rng.permutation(self._size)[: round(self._size * _VISITORS)]
                 welcome(island.population, source.population, members, self._radius, island.near)
 
-    def _population_size(self, islands: int) -> int:
+    def _timed_rate(self) -> float:
+        if self._rate > 100:  # one short call is mostly overhead: time a few more
+            began = time.perf_counter()
+            for _ in range(8):
+                self._builder.trial()
+            self._rate = 8 / (time.perf_counter() - began)
+        return self._rate
+
+    def _population_size(self, islands: int, gpu: bool) -> int:
         if self._budget.iterations is not None:
             schedules = self._budget.iterations / islands
         else:
-            if self._rate > 100:  # one short call is mostly overhead: time a few more
-                began = time.perf_counter()
-                for _ in range(8):
-                    self._builder.trial()
-                self._rate = 8 / (time.perf_counter() - began)
-            schedules = self._rate * self._budget.seconds
+            schedules = self._timed_rate() * self._budget.seconds * (_GPU_GAIN if gpu else 1)
         size = min(_SIZE * math.sqrt(schedules / self._tasks), _MAX_CELLS / self._tasks / islands)
         return max(4, int(size))
 

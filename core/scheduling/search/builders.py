@@ -18,6 +18,7 @@ class Builder(Protocol):
 
     project: Project
     effort: int  # the time to place a task, where that is 1 in a plain project
+    tables: Any  # the project, as its kernels read it
 
     def by_rule(self) -> Schedule | None:
         """Take the tasks with the longest chain of followers first. That may break a rule."""
@@ -36,6 +37,9 @@ class Builder(Protocol):
     def adopt(self, island: Any, schedule: Schedule | None, radius: int) -> None:
         """Offer the order of a plan, valid or not, or else those of the rules."""
 
+    def recall(self, island: Any, genome: Indices, side: int, radius: int) -> None:
+        """Build the plan of a member that was bred elsewhere."""
+
     def breed(
         self, island: Any, schedules: int, radius: int, bound: int, at_random: bool
     ) -> int: ...
@@ -53,13 +57,13 @@ class PlainBuilder:
     effort = 1
 
     def __init__(self, project: Project) -> None:
-        self.project, self.packed = project, pack(project)
-        self._bench, self._rule = empty_bench(self.packed), project.by_time(-project.tails)
+        self.project, self.tables = project, pack(project)
+        self._bench, self._rule = empty_bench(self.tables), project.by_time(-project.tails)
 
     def built(self, order: Ints | Indices, direction: int = FORWARD) -> Schedule:
         self._bench.order[:] = order
-        justify(self.packed, self._bench, direction, 1)
-        starts = (self._bench.finishes[:-1] - self.packed.durations) * self.packed.tick
+        justify(self.tables, self._bench, direction, 1)
+        starts = (self._bench.finishes[:-1] - self.tables.durations) * self.tables.tick
         return Schedule(tuple(starts.tolist()))
 
     def by_rule(self) -> Schedule:
@@ -73,20 +77,24 @@ class PlainBuilder:
 
     def trial(self) -> int:
         self._bench.order[:] = self._rule
-        justify(self.packed, self._bench, FORWARD, 1)
+        justify(self.tables, self._bench, FORWARD, 1)
         return int(self._bench.finishes.max())
 
     def island(self, size: int, span: int, rng: np.random.Generator) -> Island:
-        return new_island(self.packed, size, span, rng)
+        return new_island(self.tables, size, span, rng)
 
     def adopt(self, island: Island, schedule: Schedule | None, radius: int) -> None:
         island.bench.order[:] = self.project.by_time(schedule.starts) if schedule else self._rule
-        improve(self.packed, island, FORWARD, VACANT, radius, 2)
+        improve(self.tables, island, FORWARD, VACANT, radius, 2)
+
+    def recall(self, island: Island, genome: Indices, side: int, radius: int) -> None:
+        island.bench.order[:] = genome
+        improve(self.tables, island, 1 - side, VACANT, radius, 2)
 
     def breed(
         self, island: Island, schedules: int, radius: int, bound: int, at_random: bool
     ) -> int:
-        return breed(self.packed, island, schedules, radius, bound, at_random)
+        return breed(self.tables, island, island.population, schedules, radius, bound, at_random)
 
     def best_of(self, island: Island) -> Schedule:
         return self.built(island.best_order, int(island.best[1]))

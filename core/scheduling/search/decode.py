@@ -122,7 +122,7 @@ def turn(bench: Bench, latest: int) -> None:
             buckets[digit] += 1
         if latest >> shift <= mask:
             return
-        shift += trailing_zeros(len(buckets))
+        shift += signed(trailing_zeros(len(buckets)))
         for position in range(count):
             spare[position] = order[position]
 

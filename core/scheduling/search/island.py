@@ -1,6 +1,6 @@
 """One thread's share of the search: it breeds task orders and improves each back and forth."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -86,15 +86,21 @@ def welcome(
 
 @kernel
 def breed(
-    packed: Packed, island: Island, schedules: int, radius: int, bound: int, at_random: bool
+    packed: Packed,
+    island: Island,
+    mates: Population,
+    schedules: int,
+    radius: int,
+    bound: int,
+    at_random: bool,
 ) -> int:
-    """Build schedules, from two parents each or at random, until one meets the bound."""
+    """Build schedules, from a member and a mate each or at random, until one meets the bound."""
     population, bench, dice, built = island.population, island.bench, island.dice, 0
     while built < schedules and island.best[0] > bound:
         side = below(dice, 2)
-        father, mother = parent(island, side), parent(island, side)
+        father, mother = parent(population, side, dice), parent(mates, side, dice)
         first, last = window(dice, len(bench.order))
-        cross(bench, population.orders[side, father], population.orders[side, mother], first, last)
+        cross(bench, population.orders[side, father], mates.orders[side, mother], first, last)
         if at_random:
             random_order(packed, bench, 1 - side, island.span, dice)
             direction, hopeless = side, VACANT
@@ -108,9 +114,9 @@ def breed(
 
 
 @inlined
-def parent(island: Any, side: int) -> int:
-    makespans = island.population.makespans[side]
-    member = below(island.dice, len(makespans))
+def parent(population: Population, side: int, dice: Dice) -> int:
+    makespans = population.makespans[side]
+    member = below(dice, len(makespans))
     while makespans[member] == VACANT:
         member = member + 1 if member + 1 < len(makespans) else 0
     return member

@@ -16,7 +16,7 @@ from core.grids.generators import generate
 from core.grids.learned.examples import exact_examples, plan_examples
 from core.grids.learned.losses import LOSSES
 from core.grids.learned.shelf import SHIPPED, Shelf, loaded
-from core.grids.learned.spreading import Spread
+from core.grids.learned.spreading import in_waves, spread
 from core.grids.learned.training import Training, crowded, train
 from core.grids.level import Domain
 from core.grids.records import ARCHITECTURES, Method
@@ -35,17 +35,28 @@ def some(domain, side, count):
 def test_spreading_is_a_shortest_path_and_has_its_gradient():
     """The first cell's own value is 1, so with steps of 2 the others get 3 and 5, not their 9."""
     own = torch.tensor([1.0, 9, 9]).view(1, 1, 3, 1)
-    assert Spread.apply(own, torch.full((1, 1, 3, 4, 1), 2.0)).flatten().tolist() == [1, 3, 5]
+    assert spread(own, torch.full((1, 1, 3, 4, 1), 2.0)).flatten().tolist() == [1, 3, 5]
     rng = torch.Generator().manual_seed(0)
     own, costs = (
         10 * torch.rand(2, 3, 4, 2, generator=rng),
         torch.rand(2, 3, 4, 8, 2, generator=rng),
     )
     own.requires_grad_(), costs.requires_grad_()
-    (total := (Spread.apply(own, costs) * torch.rand(own.shape, generator=rng)).sum()).backward()
+    (total := (spread(own, costs) * torch.rand(own.shape, generator=rng)).sum()).backward()
     # The layer is linear along its chosen paths, so the gradients rebuild the sum.
     rebuilt = (own.grad * own).sum() + (costs.grad * costs).sum()
     assert rebuilt.item() == pytest.approx(total.item(), rel=1e-5) and costs.grad.any()
+
+
+@pytest.mark.parametrize("ways", [4, 8])
+def test_the_waves_of_a_gpu_spread_as_the_sweeps_of_a_cpu(ways):
+    rng, found = torch.Generator().manual_seed(0), []
+    own, weights = (300 * torch.rand(2, 9, 14, 3, generator=rng) for _ in range(2))
+    costs = torch.rand(2, 9, 14, ways, 3, generator=rng) ** 4 * 9 + 0.01
+    for layer in (spread, in_waves):
+        values = layer(own.requires_grad_(), costs.requires_grad_())
+        found.append((values, *torch.autograd.grad((values * weights).sum(), (own, costs))))
+    torch.testing.assert_close(*found, rtol=1e-4, atol=1e-4)
 
 
 def test_all_weights_are_shipped_within_6_mb():

@@ -15,7 +15,7 @@ from core.scheduling.search.general.desk import LOOSE, TASTE_SHIFT, Sheet, empty
 from core.scheduling.search.general.island import Island, breed, improve, new_island
 from core.scheduling.search.general.rosters import TASTE_BITS, choose
 from core.scheduling.search.general.tables import FINISH, START, tables_of, urgency
-from core.scheduling.search.packed import FORWARD
+from core.scheduling.search.packed import FORWARD, Indices
 from core.scheduling.search.population import VACANT
 
 _ALWAYS_RETHINK = 256
@@ -88,10 +88,14 @@ class GeneralBuilder:
             island.desk.bench.order[:], island.desk.genes[:] = order, genes
             improve(self.tables, island, FORWARD, VACANT, radius, 3)
 
+    def recall(self, island: Island, genome: Indices, side: int, radius: int) -> None:
+        island.desk.genome[:] = genome
+        improve(self.tables, island, 1 - side if self.tables.symmetric else side, VACANT, radius, 3)
+
     def breed(
         self, island: Island, schedules: int, radius: int, bound: int, at_random: bool
     ) -> int:
-        return breed(self.tables, island, schedules, radius, bound, at_random)
+        return breed(self.tables, island, island.population, schedules, radius, bound, at_random)
 
     def best_of(self, island: Island) -> Schedule | None:
         cost, direction = island.best[:2]

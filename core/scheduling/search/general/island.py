@@ -132,16 +132,22 @@ def _keep(island: Island, cost: int, direction: int) -> None:
 
 @kernel
 def breed(
-    tables: Tables, island: Island, schedules: int, radius: int, bound: int, at_random: bool
+    tables: Tables,
+    island: Island,
+    mates: Population,
+    schedules: int,
+    radius: int,
+    bound: int,
+    at_random: bool,
 ) -> int:
-    """Build schedules, from two parents each or at random, until one meets the bound."""
+    """Build schedules, from a member and a mate each or at random, until one meets the bound."""
     population, desk, dice, built = island.population, island.desk, island.dice, 0
     bench, count = desk.bench, len(desk.places)
     while built < schedules and island.best[0] > bound:
         side = below(dice, 2) if tables.symmetric else FORWARD
         direction = 1 - side if tables.symmetric else FORWARD
-        father, mother = parent(island, side), parent(island, side)
-        his, hers = population.orders[side, father], population.orders[side, mother]
+        father, mother = parent(population, side, dice), parent(mates, side, dice)
+        his, hers = population.orders[side, father], mates.orders[side, mother]
         first, last = window(dice, count)
         cross(bench, his[:count], hers[:count], first, last)
         for task in range(count):

@@ -150,7 +150,7 @@ def occupy(roster: Roster, worker: int, start: int, finish: int) -> None:
     gaps = roster.gaps
     gap = first_gap(gaps, roster.first[worker], roster.last[worker], start, finish, 0)
     begin, end = gaps[gap, 0], gaps[gap, 1]
-    _resize(roster, worker, gap, (begin < start) + (finish < end) - 1)
+    _resize(roster, worker, gap, 1 * (begin < start) + (finish < end) - 1)
     if begin < start:
         gaps[gap, 0], gaps[gap, 1] = begin, start
         gap += 1

@@ -1,0 +1,1 @@
+"""Parameter studies: which settings to try, and what the trials show."""

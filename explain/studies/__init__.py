@@ -1,0 +1,1 @@
+"""What a parameter study found, in words and charts."""

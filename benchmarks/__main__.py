@@ -8,11 +8,13 @@ import typer
 from benchmarks import (
     airport,
     airport_waits,
+    features,
     flight,
     flight_enroute,
     flight_waits,
     grids,
     grids_learned,
+    load,
     reoptimise,
     scheduling_execution,
     scheduling_network,
@@ -30,6 +32,7 @@ BENCHMARKS |= flight.BENCHMARKS | flight_enroute.BENCHMARKS | flight_waits.BENCH
 BENCHMARKS |= airport.BENCHMARKS | airport_waits.BENCHMARKS
 BENCHMARKS |= trajectories.BENCHMARKS | trajectories_waits.BENCHMARKS
 BENCHMARKS |= grids.BENCHMARKS | grids_learned.BENCHMARKS | reoptimise.BENCHMARKS
+BENCHMARKS |= features.BENCHMARKS | load.BENCHMARKS
 _SPREAD = [
     *scheduling_quality.BENCHMARKS,
     "flight-shield",

@@ -16,7 +16,7 @@ from core.clock import stamp_of, written
 from core.tables import write_csv
 
 
-def _saved(day: Day, stem: Path) -> list[object]:
+def saved_day(day: Day, stem: Path) -> list[object]:
     header = "flight", "carrier", "arrival", "duration", "cost", "cancelled"
     rows = (
         (f.id, f.carrier, written(f.arrives), f.duration_min, f"{f.cost:.2f}", int(f.cancelled))
@@ -56,8 +56,8 @@ def commands(setup: Setup) -> Rows:
             "the same, 1,001,664 choices": ["choice", folder / "million.dat", *model],
             "Guarulhos, 11 months": ["runways", log, "--weather", metars, "--airport", "SBGR"],
             "the generated day, whole chain": ["hold", folder / "arrivals.csv", *chain],
-            "750 flights, 10 scenarios": _saved(busy_day(750, 10, setup.seed + 1), folder / "a"),
-            "7,500 flights": _saved(busy_day(7500, 10, setup.seed + 1), folder / "b"),
+            "750 flights, 10 scenarios": saved_day(busy_day(750, 10, setup.seed + 1), folder / "a"),
+            "7,500 flights": saved_day(busy_day(7500, 10, setup.seed + 1), folder / "b"),
             "Newark": ["hold", newark[0], "--case", newark[1]],
         }
         for label, words in tried.items():

@@ -20,7 +20,9 @@ def timed_command(
         with tempfile.TemporaryFile() as saved:
             command = psutil.Popen([*COMMAND, *options], stdout=saved, env=environment)
             while command.poll() is None:
-                peak = max(peak, sum(map(resident_mb, [command, *command.children()])))
+                peak = max(
+                    peak, sum(map(resident_mb, [command, *command.children(recursive=True)]))
+                )
                 time.sleep(0.01)
             seconds.append(time.perf_counter() - began)
             if command.returncode:

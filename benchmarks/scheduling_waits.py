@@ -26,10 +26,9 @@ from core.scheduling.writer import project_files
 def commands(setup: Setup) -> Rows:
     """Time whole commands, the middle of three, and read the largest one's memory."""
     with tempfile.TemporaryDirectory() as scratch:
-        yield timed_command("--help", scratch, "--help")[0]
         files = {"122 tasks": instances(setup.data / "scheduling" / J120)[0].path}
         files["1,488 tasks"] = instances(setup.data / "scheduling" / MPLIB)[0].path
-        files["20,000 tasks, generated"] = _generated(
+        files["20,000 tasks, generated"] = saved_project(
             scratch, "large", random_project(20_000, 8, setup.seed)
         )
         data = setup.data / "scheduling"
@@ -37,7 +36,7 @@ def commands(setup: Setup) -> Rows:
         files["iMOPSE, 1,000 tasks"] = data / "multiskill/imopse_big/1000_20_4096_10_A.def"
         files["Primavera, 12 projects"] = data / "plans/primavera/ozbuild_workshops.xer"
         staffed = random_project(15_000, 8, setup.seed, modes=3, workers=150)
-        files["15,000 tasks with modes and skills"] = _generated(scratch, "staffed", staffed)
+        files["15,000 tasks with modes and skills"] = saved_project(scratch, "staffed", staffed)
         for size, path in files.items():
             options = ("schedule", "solve", str(path), "--seconds", "1", "--json")
             row, output = timed_command(f"solve for 1 s, {size}", scratch, *options)
@@ -59,7 +58,7 @@ def futures(setup: Setup) -> Rows:
             "437 tasks, real": next(data.glob("plans/real_projects/C2012-08*tasks.csv")),
             "the Boeing 737": data / AIRCRAFT / "B737NG600-1454.json",
             "MPLIB, 1,488 tasks": instances(data / MPLIB)[0].path,
-            "20,000 tasks": _generated(home, "large", random_project(20_000, 8, setup.seed)),
+            "20,000 tasks": saved_project(home, "large", random_project(20_000, 8, setup.seed)),
         }
         for size, path in files.items():
             options = ("schedule", "solve", str(path), "--seconds", "1", "--json")
@@ -75,7 +74,7 @@ def futures(setup: Setup) -> Rows:
             yield row
 
 
-def _generated(folder: str, stem: str, project: Project) -> Path:
+def saved_project(folder: str, stem: str, project: Project) -> Path:
     for name, content in project_files(project, stem).items():
         Path(folder, name).write_bytes(content)
     return Path(folder, f"{stem}.tasks.csv")

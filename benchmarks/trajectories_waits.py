@@ -28,7 +28,7 @@ from explain.trajectories.forecast import Asked, forecast
 _SIZES, _LATER, _STEP_S = (500, 5000), 20, 15
 
 
-def _files(count: int, seed: int) -> dict[str, bytes]:
+def track_files(count: int, seed: int) -> dict[str, bytes]:
     """Return a history and its plans, and the first 30 minutes of some later flights."""
     points, plans = generated(count + _LATER, seed + 100, _STEP_S)
     table, history = pa.table(points), io.BytesIO()
@@ -47,7 +47,7 @@ def _files(count: int, seed: int) -> dict[str, bytes]:
 def speed(setup: Setup) -> Rows:
     warm_up()
     for count in _SIZES:
-        files = _files(count, setup.seed)
+        files = track_files(count, setup.seed)
         later, began = files.pop("later.csv"), time.perf_counter()
         reading, read = read_flights(files), time.perf_counter()
         model = fit(History.of(with_plans(reading.tracks, reading.plans)))
@@ -67,7 +67,7 @@ def speed(setup: Setup) -> Rows:
 
 def warping(setup: Setup) -> Rows:
     """Time the matrix of DTW distances that clustering needs, in the same band and on one core."""
-    files = _files(400, setup.seed)
+    files = track_files(400, setup.seed)
     history = History.of(read_flights({"past.parquet": files["past.parquet"]}).tracks)
     paths = np.array([evenly(path, 48)[:, :3] for path in history.paths])
     warm_up()
@@ -90,7 +90,7 @@ def warping(setup: Setup) -> Rows:
 def commands(setup: Setup) -> Rows:
     with tempfile.TemporaryDirectory() as home:
         for count in _SIZES:
-            for name, content in _files(count, setup.seed).items():
+            for name, content in track_files(count, setup.seed).items():
                 Path(home, name).write_bytes(content)
             later = f"--flights={home}/later.csv", "--json"
             asked = "trajectory", "predict", f"{home}/past.parquet", *later

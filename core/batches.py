@@ -50,8 +50,9 @@ class Processes:
         self.executor = self._pool()
 
     def close(self) -> None:
-        assert isinstance(self.executor, ProcessPoolExecutor)
-        self.executor.terminate_workers()
+        for process in multiprocessing.active_children():
+            process.kill()
+        self.executor.shutdown(cancel_futures=True)
 
 
 def _follow_parent() -> None:

@@ -17,7 +17,7 @@ import pytest
 from benchmarks.browser import COMMAND
 
 WHYPLAN = [os.environ["WHYPLAN"]] if "WHYPLAN" in os.environ else COMMAND
-STUDY = "study run schedule.solve generated-random.tasks.csv --vary iterations=2000..60000 --vary method=search,auto --fix iterations=500 --combinations 10 --json"  # noqa: E501
+STUDY = "study run schedule.solve generated-90-3.tasks.csv --vary iterations=2000..60000 --vary method=search,auto --fix iterations=500 --combinations 10 --json"  # noqa: E501
 
 
 @pytest.fixture
@@ -76,7 +76,9 @@ def test_a_study_on_a_cluster_that_loses_a_worker_equals_a_local_one(machine, tm
     assert searched(study) == local
     assert not list(tmp_path.glob("worker-*/home"))
 
-    training = "grid train networks --domain maze --networks cnn --steps 2 --levels 60 --rounds 0"
+    training = (
+        "grid train networks --domain maze --networks cnn --steps 2 --generated 60 --rounds 0"
+    )
     assert machine("alone", training).wait() == 0
     assert machine("client", f"{training} --cluster {address}").wait() == 0
     [ours], [theirs] = (tmp_path.glob(f"{name}/networks/*") for name in ("alone", "client"))

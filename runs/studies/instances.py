@@ -9,7 +9,7 @@ from runs.store import Run
 
 type Files = Mapping[str, bytes]
 
-SAMPLE = {"vary": ("iterations=200..100000", "method=search,auto,lns"), "fix": ("iterations=2000",)}
+SAMPLE = {"vary": ("iterations=30..30000", "method=search,auto"), "fix": ("iterations=200",)}
 
 
 def _project(files: Files) -> Run:

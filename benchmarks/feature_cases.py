@@ -1,4 +1,4 @@
-"""For each domain: an input of the usual size or ten times that, and all that can be asked of it."""
+"""For each domain: an input of the usual size or ten times that, and what can be asked of it."""
 
 import subprocess
 from collections.abc import Callable
@@ -60,7 +60,7 @@ def _tracks(setup: Setup, folder: Path, scale: int) -> list[object]:
 
 
 def _maze(setup: Setup, folder: Path, scale: int) -> list[object]:
-    side, path = round(41 * scale**0.5), folder / "maze.txt"
+    side, path = round(40 * scale**0.5), folder / "maze.txt"
     shape = f"--rows={side}", f"--columns={side}", f"--seed={_SEED + setup.seed}"
     command = [*COMMAND, "grid", "generate", "--domain=maze", *shape, f"--to={path}"]
     subprocess.run(command, check=True, capture_output=True)
@@ -112,7 +112,7 @@ CASES = {
         _tracks,
         ("predict --flights=FOLDER/later.csv", "test"),
     ),
-    "Maze": Case("grid", "grid", "41² and 130² cells", _maze, ("explain", "race --seconds=1")),
+    "Maze": Case("grid", "grid", "40² and 126² cells", _maze, ("explain", "race --seconds=1")),
     "Power system": Case(
         "reoptimise", "reoptimise", "73 and 610 units", _system, ("explain", "causes --seconds=1")
     ),

@@ -16,7 +16,7 @@ from benchmarks.feature_cases import CASES, Case
 from benchmarks.table import Rows, Setup
 
 _SCALES = 1, 10
-_VIEWS = "[class*='st-key-view-'] [role=radio], .st-key-tab [role=tab]"
+_VIEWS = "[class*='st-key-view-'] [role=radio]"
 # Wait until the script has begun, then until it has ended, and nothing is a placeholder.
 _SETTLED = """async began => {
     const state = () => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState;
@@ -29,8 +29,8 @@ _SETTLED = """async began => {
 _WATCH = """() => {
     window.ran = false;
     new MutationObserver(() => window.ran = true).observe(
-        document.querySelector('[data-testid=stMainBlockContainer]'),
-        {childList: true, subtree: true, characterData: true});
+        document.querySelector('[data-testid=stApp]'),
+        {attributeFilter: ['data-test-script-state']});
 }"""
 
 

@@ -59,6 +59,18 @@ def app(
     os.execv(sys.executable, [sys.executable, "-P", "-m", "streamlit", "run", script, *options])
 
 
+@commands.command()
+def tour(
+    to: Annotated[Path | None, typer.Option(help="Also write it as an .html report.")] = None,
+    again: Annotated[bool, typer.Option("--again", help="Do its runs anew.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file.")] = False,
+) -> None:
+    """Tell six short stories from real runs, which the app's tour then has ready."""
+    from cli.tour import tell
+
+    tell(to, again, overwrite)
+
+
 @commands.command("compile")
 def compile_solvers() -> None:
     """Compile the solvers now. Otherwise the first run does that."""

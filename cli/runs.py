@@ -9,6 +9,7 @@ from cli.terminal import Json, RunId, say, show_json, show_table
 from explain.flight import compare as flight_compare
 from explain.scheduling.compare import difference, moves, same_work
 from explain.scheduling.plan import Plan
+from runs.cards import card_of
 from runs.compare import compared
 from runs.flight.jobs import briefing_of
 from runs.scheduling.jobs import plan_of
@@ -37,6 +38,22 @@ def list_runs(as_json: Json = False) -> None:
         show_table({key.capitalize(): [row[key] for row in rows] for key in rows[0]})
     else:
         say("There are no runs yet.")
+
+
+@commands.command()
+def show(run_id: RunId, as_json: Json = False) -> None:
+    """Sum up a run: how good it is, why, how robust, and what was checked."""
+    run = open_run(run_id)
+    progress, card = run.progress(), card_of(run)
+    if as_json:
+        found = {"run": run.id, "state": progress.state, "summary": progress.message}
+        show_json(found | {"card": card and card.lines()})
+    else:
+        say(
+            f"{run.request.title}: {progress.state}.",
+            progress.message,
+            *(card.panel().lines if card else ()),
+        )
 
 
 @commands.command()

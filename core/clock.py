@@ -82,7 +82,9 @@ def moment(text: str, zone: tzinfo = UTC, month_first: bool | None = None) -> in
             if month_first or month > 12:
                 day, month = month, day
             year += (year < 100) * (2000 if year < 70 else 1900)
-            return on_day(date(year, month, day), clock_min(found[5] or "0"), zone)
+            clock = found[5] or "0"
+            zone = UTC if clock.endswith("Z") else zone
+            return on_day(date(year, month, day), clock_min(clock.removesuffix("Z")), zone)
         stamp = datetime.fromisoformat(re.sub(r"(?<=[ T])(\d:)", r"0\1", plain.replace("/", "-")))
         if _YEARS[0] <= stamp.year <= _YEARS[1]:
             return minutes_of(stamp if stamp.tzinfo else stamp.replace(tzinfo=zone))

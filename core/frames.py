@@ -15,8 +15,8 @@ import pyarrow.csv
 from core.arrays import Bools, Floats, Ints
 from core.clock import moment_reader, odd_seconds
 from core.errors import InputError, located
-from core.tables import Headings, Table, find_table, table_in
-from core.text import unpacked
+from core.tables import Headings, Table, find_table, is_workbook, table_in
+from core.text import as_text, unpacked
 
 OTHER = "other "
 _HEAD = 100_000
@@ -147,14 +147,15 @@ def find_frame(
     large_mb: int = 4,
     others: bool = False,
 ) -> Frame | None:
-    """Read Parquet, or as `find_table` does. A large text must be plain UTF-8 under its header.
+    """Read Parquet, or as `find_table` does.
 
     With `others`, the columns that have no known meaning are kept too, as OTHER + heading.
     """
     name, content = unpacked(name, content)
     if content.startswith(b"PAR1"):
         return typed_frame(_parquet(content), headings, required, others)
-    large = len(content) > max(large_mb << 20, _HEAD) and not name.lower().endswith(".xlsx")
+    large = len(content) > max(large_mb << 20, _HEAD) and not is_workbook(name)
+    content = content if not large or content.isascii() else as_text(content).encode()
     head = content[: content.rfind(b"\n", 0, _HEAD) + 1] if large else content
     if (table := find_table(name, head, headings, required)) is None:
         return None
@@ -222,7 +223,7 @@ def _by_arrow(table: Table, content: bytes) -> Frame:
         held = pyarrow.csv.read_csv(
             io.BytesIO(content),
             pyarrow.csv.ReadOptions(column_names=names, skip_rows=first - 1, use_threads=False),
-            pyarrow.csv.ParseOptions(delimiter=table.separator),
+            pyarrow.csv.ParseOptions(delimiter=table.separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
             ),
@@ -230,10 +231,12 @@ def _by_arrow(table: Table, content: bytes) -> Frame:
     except pa.ArrowInvalid as error:
         with located(f"Row {row[1]}" if (row := re.search(r"Row #(\d+)", str(error))) else "A row"):
             raise InputError(
-                "It is not UTF-8, or has other columns than the header. Save the file again."
+                "It has other columns than the header. Mend it, or get a complete copy."
             ) from None
     cells = {
         column: pyarrow.compute.utf8_trim_whitespace(held[names[k]].combine_chunks())
         for column, k in table.columns.items()
     }
-    return Frame(replace(table, rows=[]), cells, first + np.arange(len(held)))
+    frame = Frame(replace(table, rows=[]), cells, first + np.arange(len(held)))
+    filled = np.any([frame.filled(column) for column in cells], axis=0)
+    return frame if filled.all() else frame.where(filled)

@@ -91,9 +91,13 @@ def find_table(
     return next(iter(found.values()), None)
 
 
+def is_workbook(name: str) -> bool:
+    return name.lower().endswith((".xlsx", ".xlsm"))
+
+
 def sheets_of(name: str, content: bytes) -> dict[str, Sheet]:
     """A text file is one sheet, without a title, unless lines such as [workers] begin several."""
-    if name.lower().endswith((".xlsx", ".xlsm")):
+    if is_workbook(name):
         return dict(read_sheets(content))
     text = as_text(content)
     _, *parts = _SECTION.split(text) if _SECTION.match(text) else ("", "", text)

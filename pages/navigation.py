@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import streamlit as st
 
 from core.errors import InputError, MachineError, machine_limits
-from pages import home, show, stored
+from pages import home, show, stored, tour
 from pages.airport import choice
 from pages.airport import page as airport
 from pages.flight import diversion
@@ -17,6 +17,7 @@ from pages.scheduling import page as scheduling
 from pages.studies import page as studies
 from pages.trajectories import page as trajectories
 from runs.queue import QUEUE
+from runs.tour.ahead import AHEAD
 
 
 @asynccontextmanager
@@ -25,6 +26,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     try:
         yield
     finally:
+        AHEAD.end()
         QUEUE.close()
 
 
@@ -43,11 +45,19 @@ def main() -> None:
         "reoptimise": st.Page(reoptimise.page, title="Re-optimise", url_path="reoptimise"),
         "study": st.Page(studies.page, title="Study settings", url_path="study"),
     }
-    pages = [
-        st.Page(lambda: home.page(domains), title="Home", url_path="home", default=True),
-        *domains.values(),
-        st.Page(lambda: stored.page(domains), title="Runs", url_path="runs"),
-    ]
+    guided = st.Page(lambda: tour.page(domains), title="Tour", url_path="tour")
+    first = [domains[name] for name in ("schedule", "flight", "airport")]
+    pages = {
+        "": [
+            st.Page(
+                lambda: home.page(domains, guided), title="Home", url_path="home", default=True
+            ),
+            guided,
+            *first,
+            st.Page(lambda: stored.page(domains), title="Runs", url_path="runs"),
+        ],
+        "More": [page for page in domains.values() if page not in first],
+    }
     try:
         with machine_limits():
             st.navigation(pages, position="top").run()

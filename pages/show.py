@@ -9,20 +9,32 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
+from explain.card import Card
 from explain.document import TABLE_STYLE, html_table
 from explain.panels import Panel
 from runs.download import Download
 from runs.store import Run
+from runs.templates import TEMPLATES
 
 CHART = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
+_NO_MARKDOWN = re.compile(r"(?!.*(www\.|--))([^\W_]|[ ,.'’()?%+-])+", re.IGNORECASE)
 STYLE = f"""<style>
+.stHeading h2 {{ padding: 0 0 1rem }}
 .stMainBlockContainer {{ padding: 4.5rem 2rem 3rem }}
 .scrolls {{ max-height: 26rem; overflow: auto; scrollbar-color: #888 transparent }}
+dl.card {{ display: grid; grid-template-columns: max-content 1fr; gap: .15rem 1rem; margin: 0;
+  padding: .6rem 1rem; border: 1px solid #8884; border-radius: .5rem }}
+.card dt, .card dd {{ margin: 0; font-size: .9rem; overflow-wrap: anywhere }}
+.card dt {{ font-weight: 600 }}
 {TABLE_STYLE}</style>"""
 
 
 def title(text: str) -> None:
-    _element("h2", text, "margin: 0; font-size: 1.6rem; font-weight: 700")
+    """Markdown shows at once, where HTML waits for the page's charts. So plain titles use it."""
+    if _NO_MARKDOWN.fullmatch(text):
+        st.header(text, anchor=False)
+    else:
+        _element("h2", text, "margin: 0; padding: 0; font-size: 1.6rem; font-weight: 600")
 
 
 def answer(text: str) -> None:
@@ -42,6 +54,21 @@ def aside(*texts: str) -> None:
 def problem(text: str) -> None:
     style = "margin: 0; padding: 1rem; border-radius: .5rem; background: rgba(255, 43, 43, .12)"
     _element("p", text, style, 'role="alert"')
+
+
+def card(shown: Card | None) -> None:
+    if shown:
+        rows = (f"<dt>{name}</dt><dd>{escape(text)}</dd>" for name, text in shown.lines().items())
+        st.html(f'<dl class="card">{"".join(rows)}</dl>')
+
+
+def templates(domain: str) -> None:
+    """Offer a file in each layout that the domain's page takes."""
+    if st.toggle("Templates", key="templates", help="Small files to fill in with your own data."):
+        for name, content in TEMPLATES[domain]().items():
+            st.download_button(
+                name, content, name, on_click="ignore", type="tertiary", icon=":material/download:"
+            )
 
 
 def table(columns: Mapping[str, Sequence[object]]) -> None:
@@ -67,7 +94,7 @@ def panel(
     if headline:
         answer(shown.lines[0])
     else:
-        style = f"margin: 0; font-weight: 600; font-size: {1 if small else 1.75}rem"
+        style = f"margin: 0; font-weight: 600; font-size: {1 if small else 1.35}rem"
         _element("p" if small else "h3", shown.title, style)
     sentences(*shown.lines[headline:] if lines else ())
     left, right = st.columns([4, 5], gap="medium") if beside else (st.container(), st.container())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from explain.panels import Panel, as_report
+from runs.cards import card_of
 from runs.store import Run
 
 
@@ -29,6 +30,12 @@ def usual_downloads(
             "Data (JSON)", "application/json", lambda r: json.dumps(data(r)).encode()
         ),
         ".html": Download(
-            "Report (HTML)", "text/html", lambda run: as_report(run.request.title, panels(run))
+            "Report (HTML)",
+            "text/html",
+            lambda run: as_report(run.request.title, _carded(run, panels(run))),
         ),
     }
+
+
+def _carded(run: Run, panels: Iterable[Panel]) -> list[Panel]:
+    return [*([card.panel()] if (card := card_of(run)) else []), *panels]

@@ -109,14 +109,18 @@ class Job[S: Settings, R]:
             run.write("request", self._request(title, settings, names))
         return run
 
+    def folder_of(self, about: Run, settings: S, inputs: Mapping[str, bytes] = {}) -> Run:
+        """Return where a question is kept, whether or not it was asked."""
+        digest = hashlib.sha256(settings.model_dump_json().encode())
+        for name, content in inputs.items():
+            digest.update(ascii(name).encode() + hashlib.sha256(content).digest())
+        return Run(about.folder / "answers" / f"{self.name}-{digest.hexdigest()[:12]}")
+
     def question(
         self, about: Run, settings: S, again: bool = False, inputs: Mapping[str, bytes] = {}
     ) -> Run:
         """Find or make the folder of a question. `again` forgets a try that gave no answer."""
-        digest = hashlib.sha256(settings.model_dump_json().encode())
-        for name, content in inputs.items():
-            digest.update(ascii(name).encode() + hashlib.sha256(content).digest())
-        question = Run(about.folder / "answers" / f"{self.name}-{digest.hexdigest()[:12]}")
+        question = self.folder_of(about, settings, inputs)
         ended = question.has("progress") and question.progress().state
         if again and ended in (State.FAILED, State.CANCELLED):
             shutil.rmtree(question.folder)

@@ -10,6 +10,7 @@ from core.scheduling.generator import GENERATED
 from core.scheduling.hangar import hangar_check
 from core.scheduling.parts import Demand, Estimate, Link, Outage, Resource, Task
 from core.scheduling.project import Project
+from core.scheduling.writer import project_files
 
 _USUAL, _REWORK = Estimate(0.8, 1, 1.25), Estimate(0.8, 1, 1.8)
 _FICKLE = ("Rivet", "Leak-test", "Test")
@@ -117,3 +118,8 @@ SAMPLES = {
     "shutdown": Sample("Sixteen vessels and pumps are overhauled in one stop.", plant_shutdown),
     "hangar": Sample("Seven skilled workers check an aircraft in two shifts.", hangar_check),
 }
+
+
+def sample_files(key: str) -> dict[str, bytes]:
+    project = SAMPLES[key].make()
+    return project_files(project, f"{project.name} (generated)")

@@ -6,7 +6,9 @@ from core.airport.holding.result import Result
 from explain import maps
 from explain.airport import charts, exports, runway_charts, runway_words, tables, words
 from explain.airport.briefing import Briefing, Forecast
+from explain.airport.card import card, choice_card
 from explain.document import Document
+from explain.panels import add_panels
 from explain.scene import OUTLINES_CREDIT
 from explain.wording import CAUTION
 
@@ -14,6 +16,7 @@ from explain.wording import CAUTION
 def report(title: str, briefing: Briefing) -> bytes:
     page = Document(title)
     page.text(" ".join([words.GENERATED] * briefing.generated + [CAUTION]))
+    add_panels(page, [found.panel()] if (found := card(briefing)) else [])
     if briefing.day and briefing.result:
         _programme(page, briefing.day, briefing.result)
     page.text(*briefing.notes)
@@ -23,13 +26,15 @@ def report(title: str, briefing: Briefing) -> bytes:
 
 
 def study_report(title: str, study: Study) -> bytes:
-    _study(page := Document(title), study)
+    add_panels(page := Document(title), [choice_card(study).panel()])
+    _study(page, study)
     return page.html()
 
 
 def _programme(page: Document, day: Day, result: Result) -> None:
     scenario = day.likeliest
-    page.text(words.headline(day, result), *words.assurance(day, result), *result.broken[1:50])
+    page.heading("The programme")
+    page.text(words.headline(day, result), *result.broken[1:50])
     page.heading("The scenarios")
     page.figure(charts.tree(day, scenario))
     page.table(tables.scenarios(day, result))

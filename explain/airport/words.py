@@ -8,7 +8,7 @@ from core.airports import Airport, zone_of
 from core.clock import stamp_of
 from explain.airport.briefing import Release, Worth
 from explain.airport.delays import Delay, Update
-from explain.wording import listed, percent
+from explain.wording import counted, listed, percent
 
 MODELS = {
     Model.PERFECT: "Perfect information (a bound)",
@@ -66,30 +66,32 @@ def headline(day: Day, result: Result) -> str:
 
 
 def assurance(day: Day, result: Result) -> list[str]:
-    own, said = result.rivals[result.model], []
-    if not result.broken:
-        best = (
-            " It is proven the cheapest of its kind."
-            if own.optimal
-            else " The search ran out of time." * bool(own.how)
-        )
-        name = MODELS[result.model].lower().removesuffix(" programme")
-        said.append(
-            f"This is {'' if result.model is Model.OWN else 'the '}{name} programme, and it "
-            f"passed an independent check.{best}"
-        )
-    if bound := result.rivals.get(Model.PERFECT):
-        said.append(
-            f"Its expected cost is {number(own.costs.total)}; with perfect information it would "
-            f"be {number(bound.costs.total)}."
-        )
-    if own.costs.past_the_end >= 0.05:
-        said.append(
-            f"When the programme ends at {clock(day.airport, day.begins(day.periods))}, flights "
-            f"are still to land: about {number(own.costs.past_the_end)}. They are taken to land "
-            "then, so plan more hours."
-        )
-    return said
+    return [*check(result) * (not result.broken), *beside_bound(result), *overrun(day, result)]
+
+
+def check(result: Result) -> list[str]:
+    if result.broken:
+        return [f"An independent check found {counted(len(result.broken), 'broken rule')}."]
+    own, name = result.rivals[result.model], MODELS[result.model].lower().removesuffix(" programme")
+    late = " The search ran out of time." * bool(own.how)
+    return [
+        f"This is {'' if result.model is Model.OWN else 'the '}{name} programme, and it passed an "
+        f"independent check.{' It is proven the cheapest of its kind.' if own.optimal else late}"
+    ]
+
+
+def beside_bound(result: Result) -> list[str]:
+    bound = result.rivals.get(Model.PERFECT)
+    floor = f"; with perfect information it would be {number(bound.costs.total)}" if bound else ""
+    return [f"Its expected cost is {number(result.costs.total)}{floor}."]
+
+
+def overrun(day: Day, result: Result) -> list[str]:
+    return [
+        f"When the programme ends at {clock(day.airport, day.begins(day.periods))}, flights are "
+        f"still to land: about {number(result.costs.past_the_end)}. They are taken to land then, "
+        "so plan more hours."
+    ] * (result.costs.past_the_end >= 0.05)
 
 
 def formulations(day: Day, result: Result) -> str:

@@ -8,13 +8,16 @@ from explain import maps
 from explain.document import Document
 from explain.flight import charts, reasons, tables, views, words
 from explain.flight.briefing import Briefing
+from explain.flight.card import plan_card
 from explain.panels import Panel, add_panels
 from explain.wording import CAUTION
 
 
 def report(briefing: Briefing, more: Iterable[Panel] = ()) -> bytes:
     page, asked = Document(briefing.flight.title), views.questions(briefing)
-    page.text(words.headline(briefing), *words.assurance(briefing), CAUTION)
+    page.text(words.headline(briefing), CAUTION)
+    add_panels(page, [plan_card(briefing).panel()])
+    page.heading("The route")
     shown = views.routes(briefing, None, rivals=True)
     page.figure(maps.plot(views.flight_scene(briefing, briefing.sky.frames[0], shown)))
     page.text(views.caption(briefing, briefing.sky.frames[0]), route_string(briefing.filed.plan))

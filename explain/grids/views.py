@@ -29,7 +29,10 @@ def moment(level: Level, moves: str, step: int) -> Sketch:
 
 def plan(level: Level, attempt: Attempt, step: int = 0) -> Panel:
     found = attempt.outcome
-    lines, moves = [words.headline(attempt), words.effort(found)], found.moves or found.closest
+    lines, moves = (
+        [words.headline(attempt), f"{words.effort(found)} {words.CHECKED * found.solved}".strip()],
+        found.moves or found.closest,
+    )
     if found.closest.strip(","):
         lines.append(
             "The moves shown lead to the state that looked nearest the goal. They are no plan."

@@ -18,6 +18,7 @@ from explain.wording import capitalised, counted, listed
 WAYS = {"l": "left", "u": "up", "r": "right", "d": "down", "w": "waiting"}
 WAYS |= {"7": "up-left", "9": "up-right", "3": "down-right", "1": "down-left"}
 _UNITS = ("move", "moves"), ("push", "pushes")
+CHECKED = "The plan passed a replay under the true rules."
 _STOPS = {
     "time": "the time ran out",
     "expansions": "the limit on expansions was reached",
@@ -74,9 +75,8 @@ def headline(attempt: Attempt) -> str:
 def effort(found: Outcome) -> str:
     if not found.method:
         return "Its tables of distances alone would take over half the memory limit."
-    checked = " The plan passed a replay under the true rules." * found.solved
     work = f"{counted(found.expansions, 'expansion')} in {duration(found.seconds)}"
-    return f"{capitalised(found.method)}{f': {work}' * bool(found.seconds)}.{checked}"
+    return f"{capitalised(found.method)}{f': {work}' * bool(found.seconds)}."
 
 
 def summary(batch: Batch) -> str:

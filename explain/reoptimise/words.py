@@ -40,6 +40,7 @@ MOVES = {
     "random": "freed groups at random",
     "whole": "freed everything",
 }
+CHECKED = "An independent checker passed it."
 _MISSED = {
     "demand": "supply is short of demand",
     "surplus": "the least possible supply exceeds demand",
@@ -108,12 +109,16 @@ def particulars(solution: Solution) -> list[str]:
         return [*shortfall(result.misses)[1:], *result.notes]
     said = [changes(solution)] if solution.reference else []
     said += [quality(outcome)] * (solution.reference_cost is not None)
+    return [" ".join([*said, CHECKED, finding(result)]), *result.notes]
+
+
+def finding(result: Result) -> str:
+    outcome = result.outcome
     learned = f", with a history of {counted(result.history, 'case')}" * bool(result.history)
-    said.append(
-        f"An independent checker passed it. It was found after {outcome.trace()[-1][0]:.2f} s of "
-        f"{outcome.seconds:.2f} s by the method {outcome.method}{learned}."
+    return (
+        f"It was found after {outcome.trace()[-1][0]:.2f} s of {outcome.seconds:.2f} s by the "
+        f"method {outcome.method}{learned}."
     )
-    return [" ".join(said), *result.notes]
 
 
 def changes(solution: Solution) -> str:

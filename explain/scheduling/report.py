@@ -3,7 +3,9 @@
 from core.scheduling.project import Project
 from core.scheduling.result import Result
 from explain.document import Document
+from explain.panels import add_panels
 from explain.scheduling import charts, cost_words, task_words, words
+from explain.scheduling.card import card
 from explain.scheduling.costs import Costs
 from explain.scheduling.exports import plan_columns
 from explain.scheduling.gantt import busiest_resources, chain_marks, gantt
@@ -17,7 +19,9 @@ from explain.scheduling.staffing import mode_name
 def report(project: Project, result: Result, costs: Costs | None) -> bytes:
     plan, page = Plan.of(project, result), Document(project.name)
     page.text(words.headline(project, result), *words.remarks(plan, result), *project.notes)
+    add_panels(page, [card(plan, result).panel()])
     loads = busiest_resources(plan, 8)
+    page.heading("The plan")
     if result.broken:
         page.text(*result.broken)
         page.figure(gantt(plan, resources=loads))

@@ -145,9 +145,9 @@ def file_dates(plan: Plan) -> tuple[str, list[str]] | None:
     )
 
 
-def remarks(plan: Plan, result: Result, against_file: bool = True) -> list[str]:
+def remarks(plan: Plan, result: Result) -> list[str]:
     """Set the plan beside its due dates, its bound, the simple rule and the file's dates."""
-    compared = file_dates(plan) if against_file and not result.own else None
+    compared = file_dates(plan) if not result.own else None
     return [
         *[result.note] * bool(result.note),
         *lateness(plan),

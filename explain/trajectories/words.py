@@ -23,6 +23,7 @@ _METHODS = {
     "gail": "GAIL",
     "apprentice": "apprenticeship learning",
 }
+CHECKED = "The path passed an independent check of its ends, speeds and climbs."
 
 
 def method(name: str) -> str:
@@ -87,11 +88,16 @@ def outlook(study: Study, found: Forecast) -> str:
 def assurance(study: Study, found: Forecast) -> list[str]:
     if found.phase is Phase.LANDED:
         return []
-    used = (
-        f"Predicted {found.phase}, by "
-        f"{blend(found.shares) if found.shares else method(found.method)}."
-    )
-    said = [used]
+    return [predictor(found), *reliability(study, found), *[CHECKED] * (not found.faults)]
+
+
+def predictor(found: Forecast) -> str:
+    used = blend(found.shares) if found.shares else method(found.method)
+    return f"Predicted {found.phase}, by {used}."
+
+
+def reliability(study: Study, found: Forecast) -> list[str]:
+    said = []
     if len(study.routes) > 1:
         said.append(
             f"At this stage the likeliest route was right for {found.hits} of {study.validated} "
@@ -100,8 +106,6 @@ def assurance(study: Study, found: Forecast) -> list[str]:
         )
     if found.rollouts:
         said.append(f"{found.arrived} of {counted(found.rollouts, 'rollout')} arrived.")
-    if not found.faults:
-        said.append("The path passed an independent check of its ends, speeds and climbs.")
     return said
 
 

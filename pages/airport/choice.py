@@ -11,6 +11,7 @@ from pages import show
 from pages.waiting import begin, failure, opened, show_stage, while_active
 from runs.airport.choice import CHOICE, files_of, start_choice
 from runs.airport.downloads import CHOICE_DOWNLOADS
+from runs.cards import card_of
 from runs.queue import QUEUE
 from runs.store import Run, State
 
@@ -27,6 +28,7 @@ def page() -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
         _form(run)
+        show.templates("choice")
     with right:
         if run is None:
             show.answer("Press Fit to find what drives the choices, and which structure holds.")
@@ -38,6 +40,7 @@ def page() -> None:
             failure(progress)
         elif found := CHOICE.result_of(run):
             show.answer(runway_words.fitted(found))
+            show.card(card_of(run))
             details(found)
             show.downloads(run.request.title, run, CHOICE_DOWNLOADS)
         else:

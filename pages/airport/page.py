@@ -12,9 +12,10 @@ from explain.airport.briefing import Briefing
 from explain.wording import CAUTION
 from pages import show
 from pages.airport import capacity, flights, runways, start
-from pages.waiting import ended, opened, show_stage, while_active
+from pages.waiting import chosen_view, ended, opened, show_stage, while_active
 from runs.airport.downloads import DOWNLOADS
 from runs.airport.jobs import DAY, RELEASE, briefing_of
+from runs.cards import card_of
 from runs.queue import QUEUE
 from runs.store import Run, State
 
@@ -39,6 +40,7 @@ def page() -> None:
     run = opened(DAY.name, "airport day")
     with st.sidebar:
         source = st.fragment(start.form)(run) if run else start.form(None)
+        show.templates("airport")
     if run is None:
         _preview(source)
         return
@@ -88,19 +90,19 @@ def _briefing(run: Run, briefing: Briefing, cancelled: bool) -> None:
     if day and result:
         QUEUE.expect(question=RELEASE.name)
         show.answer(words.headline(day, result))
-        show.aside(*words.assurance(day, result), *remarks)
+        show.card(card_of(run))
+        show.aside(*remarks)
         if len(result.broken) > 1:
             show.table({"Broken rules": result.broken})
-        _tabs(run, briefing, day, result)
+        _views(run, briefing, day, result)
     elif forecast:
+        runways.forecast_and_reasons(run, forecast, card_of(run))
         show.aside(*remarks)
-        runways.forecast_and_reasons(run, forecast)
     show.downloads(run.request.title, run, DOWNLOADS)
 
 
 @st.fragment
-def _tabs(run: Run, briefing: Briefing, day: Day, result: Result) -> None:
-    """Only the open tab is drawn."""
+def _views(run: Run, briefing: Briefing, day: Day, result: Result) -> None:
     views: dict[str, Callable[[], None]] = {
         "Flights": lambda: flights.plan_and_reasons(run, day, result),
         "Capacity": lambda: capacity.scenarios(run, day, result),
@@ -110,11 +112,7 @@ def _tabs(run: Run, briefing: Briefing, day: Day, result: Result) -> None:
         "Revise": lambda: capacity.revision(run, day),
     }
     names = [name for name in views if name != "Runways" or briefing.forecast]
-    tabs = st.tabs(names, key="tab", on_change="rerun", bind="query-params")
-    for name, tab in zip(names, tabs, strict=True):
-        if tab.open:
-            with tab:
-                views[name]()
+    views[chosen_view(run, names)]()
 
 
 def _airlines(day: Day, result: Result) -> None:

@@ -5,6 +5,7 @@ import streamlit as st
 from core.tables import write_csv
 from explain.airport import runway_charts, runway_words, tables, words
 from explain.airport.briefing import Briefing, Forecast
+from explain.card import Card
 from pages import show
 from pages.airport.choice import details
 from pages.waiting import begin
@@ -21,7 +22,7 @@ _TERMS = "What counts for and against each configuration then, if nothing has ch
 
 
 @st.fragment
-def forecast_and_reasons(run: Run, forecast: Forecast) -> None:
+def forecast_and_reasons(run: Run, forecast: Forecast, card: Card | None = None) -> None:
     answer, (left, right) = st.container(), st.columns([3, 2], gap="medium")
     with left:
         leads = {each.minutes: each for each in forecast.leads}
@@ -39,7 +40,8 @@ def forecast_and_reasons(run: Run, forecast: Forecast) -> None:
         show.aside(_DIAGRAM)
     with answer:
         show.answer(runway_words.headline(forecast, lead))
-        show.aside(*runway_words.assurance(forecast), *forecast.notes)
+        show.card(card)
+        show.aside(*runway_words.assurance(forecast) * (not card), *forecast.notes)
     with right:
         show.sentences(*runway_words.why(forecast, lead))
         st.plotly_chart(runway_charts.shap(lead), config=show.CHART)

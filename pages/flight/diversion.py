@@ -10,7 +10,7 @@ from core.flight.diversion.emergency import Event
 from core.flight.diversion.verdict import Diversion
 from core.flight.units import Unit
 from explain import maps
-from explain.drawing import BEST, PRECEDENCE, STORM, STRONG
+from explain.drawing import STRONG
 from explain.flight.diversion import views, words
 from explain.scene import OUTLINES_CREDIT, Scene, based
 from explain.wording import CAUTION
@@ -18,11 +18,11 @@ from pages import show
 from pages.compare import maps_side_by_side
 from pages.flight.landing import event_box, field, rules
 from pages.waiting import begin, ended, opened, show_stage, while_active
+from runs.cards import card_of
 from runs.flight.diversion import DIVERT, DOWNLOADS, DivertSettings, diversion_of, start_diversion
 from runs.queue import QUEUE
 from runs.store import Run
 
-LEGEND = {"Chosen": BEST, "Safe": PRECEDENCE, "Rejected": STORM}
 _SAMPLE = {
     "at": "46.3,8.1",
     "level": 350.0,
@@ -37,6 +37,7 @@ def page() -> None:
     run = opened(DIVERT.name, "diversion")
     with st.sidebar:
         values = _form(run)
+        show.templates("diversion")
     if run is None:
         _preview(values)
         return
@@ -109,12 +110,13 @@ def _watch(run: Run) -> None:
 def _answer(run: Run) -> None:
     diversion, unit = diversion_of(run)
     show.answer(words.headline(diversion, unit))
-    show.aside(*words.assurance(diversion, unit), CAUTION)
+    show.card(card_of(run))
+    show.aside(CAUTION)
     left, right = st.columns([3, 2], gap="medium")
     with right:
         picked = why_not(diversion, unit, f"airport-{run.id}")
     with left:
-        show.legend(LEGEND, "●")
+        show.legend(views.LEGEND, "●")
         place, whole = st.container(), st.toggle("Show all that is in reach")
         with place:
             airport_map(views.scene(diversion, unit, picked, whole), f"airport-{run.id}")

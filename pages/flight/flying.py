@@ -12,6 +12,7 @@ from core.flight.diversion.emergency import Event
 from core.flight.enroute.records import Policy, Replay
 from explain.flight.amounts import duration, time_at
 from explain.flight.briefing import Briefing
+from explain.flight.diversion import views as diversion_views
 from explain.flight.diversion import words as diversion_words
 from explain.flight.enroute import scenes, views, words
 from explain.scene import OUTLINES_CREDIT
@@ -108,7 +109,7 @@ def _player(briefing: Briefing, replay: Replay, key: str, playing: bool) -> None
         )
     with left:
         diverted = scenes.has_diverted(replay, minutes)
-        show.legend(*((diversion.LEGEND, "●") if diverted else (scenes.LEGEND,)))
+        show.legend(*((diversion_views.LEGEND, "●") if diverted else (scenes.LEGEND,)))
         diversion.airport_map(scenes.moment(briefing, replay, minutes, picked), f"{key}-airport")
         show.aside(views.caption(briefing, replay, minutes), OUTLINES_CREDIT)
         _inject(briefing, replay, key, flown_min, minutes)

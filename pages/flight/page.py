@@ -21,6 +21,7 @@ from explain.wording import CAUTION, DEVICES
 from pages import show
 from pages.flight import flying, outlook, selection, start
 from pages.waiting import chosen_view, ended, opened, show_stage, while_active
+from runs.cards import card_of
 from runs.flight.downloads import DOWNLOADS
 from runs.flight.enroute import REPLAY
 from runs.flight.jobs import PLAN, briefing_of
@@ -39,6 +40,7 @@ def page() -> None:
     run = opened(PLAN.name, "flight")
     with st.sidebar:
         values = st.fragment(start.form)(run) if run else start.form(None)
+        show.templates("flight")
     if run is None:
         _preview(values)
         return
@@ -95,7 +97,8 @@ def _watch(run: Run) -> None:
 def _briefing(run: Run, briefing: Briefing, cancelled: bool) -> None:
     show.answer(words.headline(briefing))
     early = ["Cancelled: this is the best plan until then."] * cancelled
-    show.aside(*early, *words.assurance(briefing), CAUTION)
+    show.card(card_of(run))
+    show.aside(*early, CAUTION)
     selection.plan_and_reasons(run, briefing)
     _fuel(briefing)
     _planners(briefing)
@@ -105,8 +108,7 @@ def _briefing(run: Run, briefing: Briefing, cancelled: bool) -> None:
     st.subheader("Assumptions", anchor=False)
     show.sentences(" ".join(words.assumptions(briefing)))
     show.aside(
-        "Courses are true. The plan passed an independent check of its levels, thrust, speeds, "
-        f"masses and airspace. Planned in {briefing.result.seconds:.1f} s on the "
+        f"Courses are true. Planned in {briefing.result.seconds:.1f} s on the "
         f"{DEVICES[briefing.result.device]}."
     )
     show.downloads(briefing.flight.title, run, DOWNLOADS)

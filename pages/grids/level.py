@@ -92,7 +92,7 @@ def plan(shown: Shown) -> None:
         show.aside(panel.caption)
     with right:
         show.sentences(
-            *(line[:_MOST_LETTERS] + "…" * (len(line) > _MOST_LETTERS) for line in panel.lines[1:])
+            *(line[:_MOST_LETTERS] + "…" * (len(line) > _MOST_LETTERS) for line in panel.lines[2:])
         )
         found = answer_to(question, Reasons, "Solving what would follow each move.")
         if found and found.alternatives:

@@ -5,6 +5,7 @@ import streamlit as st
 from core.errors import InputError
 from core.grids.files import read_levels
 from explain.grids import views, words
+from explain.grids.card import card
 from explain.grids.records import Batch
 from pages import show
 from pages.grids import level as level_views
@@ -29,6 +30,7 @@ def page() -> None:
     run = opened((SOLVE.name, SIZES.name), "maze or Sokoban run")
     with st.sidebar:
         form = start.form(run)
+        show.templates("grid")
     if form.source == start.GENERATED:
         _preview(form)
     elif run is None:
@@ -103,6 +105,7 @@ def _levels(run: Run, batch: Batch, form: start.Form) -> None:
         )
         attempt = by_number[number]
     show.answer(words.headline(attempt))
+    show.card(card(attempt))
     shown = Shown(run, level_of(run, attempt.number), attempt)
     if view := _VIEWS.get(chosen_view(run, [*_VIEWS, "Edit"])):
         view(shown)

@@ -10,13 +10,12 @@ from core.text import MAX_FILE_MB
 from pages.form import contents_of, widgets
 from pages.waiting import begin
 from runs.grids.inputs import generated, level_files
-from runs.grids.settings import GenerateSettings, SizesSettings, SolveSettings
+from runs.grids.settings import SAMPLE, GenerateSettings, SizesSettings, SolveSettings
 from runs.grids.sizes import SIZES, start_sizes
 from runs.grids.solving import start_solve
 from runs.store import Run
 
 THIS, GENERATED, OWN, BY_SIZE = "This run", "Generate", "My files", "By size"
-SAMPLE = {"things": 4, "seed": 4}
 _OF_THE_FILE = "levels", "agents", "start", "goal", "plan"
 
 

@@ -7,6 +7,7 @@ from explain.reoptimise.records import Solution
 from pages import show
 from pages.reoptimise import plan, start
 from pages.waiting import begin, chosen_view, ended, opened, show_stage, while_active
+from runs.cards import card_of
 from runs.compare import compared
 from runs.queue import QUEUE
 from runs.reoptimise import reports
@@ -25,6 +26,7 @@ def page() -> None:
     run = opened((SOLVE.name, HISTORY.name), "re-optimised plan or history")
     with st.sidebar:
         source = start.form(run)
+        show.templates("reoptimise")
     if run is None:
         _invitation(source)
         return
@@ -79,7 +81,12 @@ def _history(run: Run, state: State) -> None:
 
 
 def _solved(run: Run, solution: Solution) -> None:
-    show.panel(views.answer(solution), headline=True)
+    if card := card_of(run):
+        show.answer(words.headline(solution))
+        show.card(card)
+        show.aside(*solution.result.notes)
+    else:
+        show.panel(views.answer(solution), headline=True)
     if len(solution.plan):
         _VIEWS[chosen_view(run, list(_VIEWS))](run, solution)
     show.downloads(run.request.title, run, reports.DOWNLOADS)

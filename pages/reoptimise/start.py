@@ -16,13 +16,12 @@ from pages import show
 from pages.form import contents_of, widgets
 from pages.waiting import begin
 from runs.reoptimise.building import HISTORY, files_of, start_history
-from runs.reoptimise.inputs import MODEL, Given, sample, system_in
+from runs.reoptimise.inputs import MODEL, SAMPLE_ANOMALY, Given, sample, system_in
 from runs.reoptimise.settings import HistorySettings, SolveSettings
 from runs.reoptimise.solving import SOLVE, given_again, start_solve
 from runs.store import Run, listings
 
 THIS, SAMPLE, OWN, PAST = "This run", "Sample", "My file", "Past cases"
-SAMPLE_ANOMALY = {"outage": "Coal 2@8-24", "demand": "+5@16-21"}
 _NONE, _UPLOAD = "None", "Upload a zip file"
 
 

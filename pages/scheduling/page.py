@@ -17,6 +17,7 @@ from explain.scheduling.promise_words import list_table
 from pages import show
 from pages.scheduling import futures, history, resources, selection, start, what_if
 from pages.waiting import answer_to, chosen_view, show_stage, while_active
+from runs.cards import card_of
 from runs.queue import QUEUE
 from runs.scheduling.downloads import offered
 from runs.scheduling.jobs import SOLVE, conflict_question, problem_of, result_of
@@ -83,6 +84,7 @@ def _outcome(run: Run) -> None:
     if result.status is Status.INFEASIBLE and not result.own:
         _conflict(run, project, result)
     plan = Plan.of(project, result) if result.starts else None
+    show.card(card_of(run))
     if plan and not result.broken and _other_view(run):
         return
     what_if.before_and_after(run, plan if result.answered else None)
@@ -113,7 +115,9 @@ def _plan_view(run: Run, plan: Plan, result: Result) -> None:
     from_file = not problem_of(run).on and not result.own
     compared = words.file_dates(plan) if from_file else None
     show.aside(
-        *words.remarks(plan, result, against_file=False), *(compared[:1] if compared else ())
+        *[result.note] * bool(result.note),
+        *words.lateness(plan),
+        *(compared[:1] if compared else ()),
     )
     if compared and compared[1]:
         with st.expander("The rules that the file's own dates break"):
@@ -154,6 +158,5 @@ def _search(run: Run, project: Project, result: Result) -> None:
         st.plotly_chart(charts.progress(project, result), config=show.CHART)
         show.aside(
             words.effort(result),
-            "The plan passed an independent check of every rule.",
             run.request.described(),
         )

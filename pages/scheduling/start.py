@@ -9,10 +9,8 @@ from core.errors import InputError
 from core.scheduling.project import Project
 from core.scheduling.readers import SUFFIXES, TABLES, read_project
 from core.scheduling.readers.choices import Choices, Files
-from core.scheduling.samples import SAMPLES
-from core.scheduling.writer import project_files, setup_columns, task_columns
+from core.scheduling.samples import SAMPLES, sample_files
 from core.text import MAX_FILE_MB
-from core.workbooks import write_sheets
 from explain.scheduling import words
 from explain.scheduling.gantt import busiest_resources, gantt
 from explain.scheduling.plan import Plan
@@ -32,11 +30,6 @@ class Choice:
     files: Files
     choices: Choices
     refusal: str | None
-
-
-def sample_files(key: str) -> dict[str, bytes]:
-    project = SAMPLES[key].make()
-    return project_files(project, f"{project.name} (generated)")
 
 
 def sidebar() -> Choice:
@@ -61,7 +54,7 @@ def sidebar() -> Choice:
                 max_upload_size=MAX_FILE_MB,
             )
             check = st.button("Check and explain", width="stretch")
-        _templates()
+        show.templates("schedule")
     files, choices, questions = dict[str, bytes](), Choices(), st.container()
     try:
         files = sample_files(sample) if sample else contents_of(uploads)
@@ -129,17 +122,3 @@ def _sample_box() -> str | None:
 def _begin(run: Run) -> None:
     QUEUE.submit(run)
     st.query_params.from_dict({"run": run.id})
-
-
-def _templates() -> None:
-    def workbook() -> bytes:
-        project = SAMPLES["hangar"].make()
-        return write_sheets({"tasks": task_columns(project)} | setup_columns(project))
-
-    with st.expander("Table templates"):
-        files = project_files(SAMPLES["wing"].make(), "template")
-        for label, (name, content) in zip(("Tasks", "Capacities"), files.items(), strict=True):
-            st.download_button(label, content, name, "text/csv", on_click="ignore")
-        st.download_button(
-            "Workbook with shifts, skills and zones", workbook, "template.xlsx", on_click="ignore"
-        )

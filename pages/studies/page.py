@@ -6,6 +6,7 @@ from explain.studies import views
 from pages import show
 from pages.studies import start
 from pages.waiting import begin, ended, opened, show_stage, while_active
+from runs.cards import card_of
 from runs.compare import compared
 from runs.store import Run, State
 from runs.studies.job import DOWNLOADS, STUDY, resumed, study_of
@@ -26,7 +27,9 @@ def page() -> None:
         begin(lambda: resumed(run))
     if (study := study_of(run)).trials:
         first, *others = views.panels(study)
-        show.panel(first, headline=True, beside=True)
+        show.answer(first.lines[0])
+        show.card(card_of(run))
+        show.panel(first, lines=False, beside=True)
         for panel in others:
             show.panel(panel)
         show.downloads(run.request.title, run, DOWNLOADS)

@@ -25,17 +25,13 @@ from runs.trajectories.learning import DOWNLOADS, LEARN, start_learning, study_o
 from runs.trajectories.questions import PREDICT, TEST, TRIAL_DOWNLOADS, Tested
 from runs.trajectories.settings import LearnSettings, TestSettings
 
-_TEMPLATE = b"""flight_id,timestamp,latitude,longitude,altitude_ft,typecode
-AB123,2026-05-01T06:00:00Z,48.11,16.57,900,A320
-AB123,2026-05-01T06:01:00Z,48.09,16.49,3400,A320
-"""
-
 
 def page() -> None:
     QUEUE.expect(run=LEARN.name)
     run = opened(LEARN.name, "trajectory model")
     with st.sidebar:
         source = start.form(run)
+        show.templates("trajectory")
     if run is None:
         _preview(source)
         return
@@ -68,7 +64,6 @@ def _preview(source: str) -> None:
         "one by one or in a ZIP file. Any further column, such as the weight, is used to tell the "
         "route. Twelve flights are the least, and 50 or more are better."
     )
-    st.download_button("Template (CSV)", _TEMPLATE, "flights-template.csv", on_click="ignore")
     show.aside(CAUTION)
 
 

@@ -12,6 +12,7 @@ from explain.wording import capitalised
 from pages import show
 from pages.form import widget
 from pages.waiting import answer_to
+from runs.cards import card_of
 from runs.store import Run
 from runs.trajectories.questions import FORECAST_DOWNLOADS, PREDICT
 from runs.trajectories.settings import PredictSettings
@@ -27,8 +28,7 @@ def prediction(run: Run, study: Study) -> None:
     show.answer(words.outlook(study, found))
     for text in words.warning(found):
         show.problem(text)
-    show.sentences(*words.outcome(found))
-    show.aside(*words.assurance(study, found))
+    show.card(card_of(question))
     left, right = st.columns([5, 4], gap="medium")
     with left:
         lines = {

@@ -89,16 +89,15 @@ def _day(run: Run, settings: DaySettings, sink: Sink) -> Briefing:
 
 def _prepared(problem: Problem, settings: DaySettings, files: Files, sink: Sink) -> Briefing:
     """Return the runway forecast and the day with its capacity, as far as the files give them."""
-    from runs.airport.forecasting import forecast_for
     from runs.airport.sources import read_day
 
     if problem.day:
         return Briefing(day=problem.day)
     if "schedule" not in files:
-        return Briefing(forecast=forecast_for(settings, files, None, sink)[0])
+        return Briefing(forecast=_forecast(settings, files, None, sink)[0])
     read, forecast, scenarios = read_day(settings, files), problem.forecast, problem.scenarios
     if forecast is None and "history" in files:
-        forecast, scenarios = forecast_for(settings, files, read.day, sink)
+        forecast, scenarios = _forecast(settings, files, read.day, sink)
     if read.has_capacity:
         entered = ("The capacity is the one that you entered, not that of the runway forecast.",)
         return Briefing("", forecast, read.day, notes=read.notes + entered * bool(forecast))
@@ -109,6 +108,15 @@ def _prepared(problem: Problem, settings: DaySettings, files: Files, sink: Sink)
     assumed = "; ".join(each.configuration for each in forecast.rates if each.assumed)
     notes = (f"The landing rates of {assumed} are assumed: enter yours.",) * bool(assumed)
     return Briefing("", forecast, replace(read.day, scenarios=scenarios), notes=read.notes + notes)
+
+
+def _forecast(
+    settings: DaySettings, files: Files, day: Day | None, sink: Sink
+) -> tuple[Forecast, tuple[Scenario, ...]]:
+    """Only a day with a runway log pays for loading torch."""
+    from runs.airport.forecasting import forecast_for
+
+    return forecast_for(settings, files, day, sink)
 
 
 def _headline(run: Run, briefing: Briefing) -> str:

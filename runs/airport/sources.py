@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from runs.airport.settings import DaySettings
 
 Files = Mapping[str, Mapping[str, bytes]]  # by role and by name
 _HOURS, _HOLD_MIN = 20, 240
+_MOST = 200  # periods to which the usual hours are drawn out
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,9 @@ def read_day(settings: DaySettings, files: Files) -> Read:
         stamp_of(moment(date)).date() if date else None,
     )
     window = Window(
-        clock_min(settings.start.strip() or case.start), case.period_min, _periods(settings, case)
+        clock_min(settings.start.strip() or case.start),
+        case.period_min,
+        _stated_periods(settings, case) or min(1000, _HOURS * 60 // case.period_min),
     )
     start = on_day(schedule.day, window.clock_min, zone_of(schedule.airport))
     if not (flights := within(schedule.flights, start, start + window.periods * window.period_min)):
@@ -56,11 +60,18 @@ def read_day(settings: DaySettings, files: Files) -> Read:
             f"{name}: No flight arrives in the programme's hours on {schedule.day}. Check the "
             "date and the start."
         )
-    with located("The unlisted arrivals"):
-        unlisted = whole(
-            window.spread(hourly_rates(settings.unlisted.strip() or case.unlisted_per_hour))
-        )
-    scenarios = _scenarios(settings, case, window, "".join(files.get("case", ())))
+
+    def capacity(window: Window) -> tuple[tuple[int, ...], tuple[Scenario, ...]]:
+        with located("The unlisted arrivals"):
+            rates = hourly_rates(settings.unlisted.strip() or case.unlisted_per_hour)
+        named = "".join(files.get("case", ()))
+        return whole(window.spread(rates)), _scenarios(settings, case, window, named)
+
+    due = [(each.arrives - start) // window.period_min for each in flights]
+    unlisted, scenarios = capacity(window)
+    if not _stated_periods(settings, case):  # then it lasts until all have landed, if they can
+        longer = (capacity(replace(window, periods=n)) for n in range(window.periods, _MOST, 8))
+        unlisted, scenarios = next(filter(partial(_clears, due), longer), (unlisted, scenarios))
     stand_in = (Scenario("", 1.0, unlisted),)
     day = Day(
         schedule.airport,
@@ -81,7 +92,7 @@ def read_day(settings: DaySettings, files: Files) -> Read:
     zone = zone_of(schedule.airport)
     if outside := sum(
         stamp_of(f.arrives, zone).date() == schedule.day
-        and not start <= f.arrives < day.begins(day.periods)
+        and not start <= f.arrives < day.begins(window.periods)
         for f in schedule.flights
     ):
         notes.append(
@@ -112,13 +123,20 @@ def with_new_rates(day: Day, text: str) -> Day:
     )
 
 
-def _periods(settings: DaySettings, case: Case) -> int:
+def _clears(due: list[int], capacity: tuple[tuple[int, ...], tuple[Scenario, ...]]) -> bool:
+    """Say whether, without any hold, no flight is left in the air at the end of any scenario."""
+    unlisted, scenarios = capacity
+    arriving = np.bincount(due, minlength=len(unlisted)) + unlisted
+    return all((arriving - each.landings)[::-1].cumsum().max() <= 0 for each in scenarios)
+
+
+def _stated_periods(settings: DaySettings, case: Case) -> int:
     if settings.hours:
         return max(1, round(settings.hours * 60 / case.period_min))
     listed = max(
         (len(each.landings_per_period) for each in case.scenarios if not each.branches), default=0
     )
-    return min(1000, case.periods or listed or _HOURS * 60 // case.period_min)
+    return min(1000, case.periods or listed)
 
 
 def _scenarios(

@@ -63,9 +63,10 @@ def gathered(settings: PlanSettings, sources: Sources) -> tuple[Flight, Surround
 def _weather(
     settings: PlanSettings, flight: Flight, sources: Sources, before: PlanSettings, stored: Weather
 ) -> Weather:
-    from core.flight.weather_files import read_weather
 
     if sources.weather:
+        from core.flight.weather_files import read_weather
+
         return read_weather(
             sources.weather,
             flight.region,

@@ -17,6 +17,7 @@ from core.grids.records import (
 from runs.job import Settings, automatic, named, setting
 
 DomainName = Literal["sokoban", "maze", "multi-goal", "multi-agent"]
+SAMPLE = {"things": 4, "seed": 4}  # of the level that is generated first
 _RIVALS = "auto,euclidean,hff,lm-cut,cnn,attention,mac"
 _SEARCH = "Greedy goes by the heuristic alone. A* adds the moves made, and weighted A* hurries."
 _NAMES = "Names with commas between them."

@@ -19,6 +19,7 @@ from runs.store import Run
 # The roles of a run's inputs, as prefixes of their names.
 MODEL, HISTORY, REFERENCE = "model/", "history/", "reference/"
 SAMPLE = "generated-day.json"
+SAMPLE_ANOMALY = {"outage": "Coal 2@8-24", "demand": "+5@16-21"}
 SAMPLE_HISTORY = Path(__file__).parents[2] / "assets" / "reoptimise"
 
 

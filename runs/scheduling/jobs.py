@@ -81,7 +81,6 @@ def conflict_question(run: Run, settings: ConflictSettings, again: bool = False)
 
 
 def _solve(run: Run, settings: SolveSettings, sink: Sink) -> Result:
-    from core.scheduling.execution.promise import PLANNING_SHARE, assure
     from core.scheduling.replan import replan
     from core.scheduling.solve import solve
 
@@ -101,6 +100,8 @@ def _solve(run: Run, settings: SolveSettings, sink: Sink) -> Result:
     )
     if settings.confidence is None:
         return planning(budget, deadline=deadline)
+    from core.scheduling.execution.promise import PLANNING_SHARE, assure
+
     first = planning(Budget(PLANNING_SHARE * seconds, settings.iterations, sink.cancelled))
     if not first.answered or sink.cancelled():
         return first
@@ -117,15 +118,17 @@ def _on_gpu(run: Run, settings: SolveSettings) -> bool:
 
 def _prepare(run: Run, settings: SolveSettings) -> None:
     """Load what would otherwise use up the time limit."""
-    from core.scheduling.execution.contest import warm_up as warm_execution
-    from core.scheduling.learned.plans import warm_up as warm_network
     from core.scheduling.solve import warm_up
 
     if settings.method in ("cpsat", "lns", "gnn-cpsat"):
         import_module(_CPSAT)
     if settings.method.startswith("gnn"):
+        from core.scheduling.learned.plans import warm_up as warm_network
+
         warm_network(settings.own_weights())
     if settings.confidence is not None:
+        from core.scheduling.execution.contest import warm_up as warm_execution
+
         warm_execution()
     if _on_gpu(run, settings):
         warm_up(gpu=True)

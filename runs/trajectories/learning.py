@@ -77,7 +77,6 @@ def figures(run: Run) -> dict[str, str]:
 
 def _learn(run: Run, settings: LearnSettings, sink: Sink) -> Study:
     from core.trajectories.clues import Comparer
-    from core.trajectories.imitation.training import Training, train
     from core.trajectories.model import fit
     from core.trajectories.routes import find_routes
     from core.trajectories.saving import saved_bytes
@@ -103,6 +102,8 @@ def _learn(run: Run, settings: LearnSettings, sink: Sink) -> Study:
         waiting = files.flights_in(inputs[Role.FLIGHTS], settings.altitude_unit, "", []).tracks
     shown = keep(saved := _reopened(inputs) or _fitted(inputs, waiting, settings, doing))
     if names and device:
+        from core.trajectories.imitation.training import Training, train
+
         past = saved.model.history[: first_part(len(saved.model.history))]
         comparer = Comparer.of(past, find_routes(past, settings.routes))
         how = Training(device, settings.seed, settings.effort, doing)

@@ -61,6 +61,8 @@ def read_specification(name: str, content: bytes) -> Specification:
             found = Specification.model_validate(tomllib.loads(as_text(content)))
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"It is not TOML: {error}. Mend that line.") from None
+        except RecursionError:
+            raise InputError("It is nested too deeply for a model. Check its brackets.") from None
         except ValidationError as error:
             first = error.errors()[0]
             raise InputError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}.") from None

@@ -36,6 +36,9 @@ class _Labels:
         return free
 
 
+LEGEND = {"Chosen": BEST, "Safe": PRECEDENCE, "Rejected": STORM}
+
+
 def scene(diversion: Diversion, unit: Unit, picked: str = "", whole: bool = False) -> Scene:
     here = np.array(diversion.state.place)
     drawn = based(here, 2.5 * float(distance_m(here, _held(diversion, whole)).max()) / DEGREE_M + 4)

@@ -53,22 +53,32 @@ def headline(diversion: Diversion, unit: Unit) -> str:
 
 def assurance(diversion: Diversion, unit: Unit) -> list[str]:
     best = diversion.verdicts[0]
-    said = [
-        f"Of the {len(diversion.verdicts)} that were flown to, it is "
-        f"{_criterion(diversion.emergency)}."
-    ] * best.safe
-    said.append(
+    said = [standing(diversion)] * best.safe
+    return [*said, reserve(diversion, unit), *drawbacks(best, unit), *unchecked(diversion, best)]
+
+
+def standing(diversion: Diversion) -> str:
+    rank = _criterion(diversion.emergency) if diversion.verdicts[0].safe else "the least bad"
+    return f"Of the {len(diversion.verdicts)} that were flown to, it is {rank}."
+
+
+def reserve(diversion: Diversion, unit: Unit) -> str:
+    best = diversion.verdicts[0]
+    return (
         f"It keeps the final reserve of {unit.text(best.reserve_kg)} in "
         f"{round(best.chance * diversion.draws):,} of {diversion.draws:,} draws: a chance of at "
         f"least {100 * best.chance_floor:.1f}%, at 95% confidence."
     )
-    if best.overweight_kg:
-        said.append(f"The landing is {unit.text(best.overweight_kg)} overweight.")
-    if not best.served:
-        said.append("No airline serves it.")
-    if not best.report:
-        said.append("Its weather is not checked: no METAR or TAF was given that holds for it.")
-    return [*said, way(diversion, best)]
+
+
+def drawbacks(verdict: Verdict, unit: Unit) -> list[str]:
+    heavy = [f"The landing is {unit.text(verdict.overweight_kg)} overweight."]
+    return heavy * bool(verdict.overweight_kg) + ["No airline serves it."] * (not verdict.served)
+
+
+def unchecked(diversion: Diversion, verdict: Verdict) -> list[str]:
+    weather = ["Its weather is not checked: no METAR or TAF was given that holds for it."]
+    return [*weather * (not verdict.report), way(diversion, verdict)]
 
 
 def _criterion(emergency: Emergency) -> str:

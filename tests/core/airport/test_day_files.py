@@ -163,3 +163,12 @@ def test_a_tree_of_sampled_days_knows_nothing_early():
     }
     assert [[period for period, _ in each.news] for each in found] == [[2], [2, 4], [2, 4]]
     assert day_of([(2, 1)], [s.landings for s in found]).alike(3).tolist() == [0, 1, 1]
+
+
+def test_the_usual_hours_last_until_all_have_landed():
+    """Twelve are due at 01:00, an hour before the usual end. At four an hour they need three."""
+    rows = "".join(f"AB{k},2026-07-16 01:00,60\n" for k in range(12))
+    files = {"schedule": {"late.csv": f"flight,arrival,duration\n{rows}".encode()}}
+    asked = {"airport": "EWR", "date": "2026-07-15", "rates": "4"}
+    assert read_day(DaySettings.checked(asked), files).day.periods == 4 * 22
+    assert read_day(DaySettings.checked(asked | {"hours": 20}), files).day.periods == 4 * 20

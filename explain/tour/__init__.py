@@ -1,0 +1,1 @@
+"""The tour: its steps, in words and pictures."""

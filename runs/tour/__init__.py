@@ -1,0 +1,1 @@
+"""The tour: its stories, and the runs behind them."""

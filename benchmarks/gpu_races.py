@@ -44,6 +44,7 @@ _SECONDS, _EXECUTIONS, _GRID_STEPS, _GRAPH_STEPS = 10, 200_000, 100, 5
 class Inputs:
     projects: list[Project]  # of j120
     flight: Flight
+    distance_m: float
     weather: Weather
     aircraft: Aircraft
     plans: list[Plan]
@@ -60,7 +61,9 @@ def prepared(data: Path) -> Inputs:
     plans = bent_plans(flight, 2000, np.random.default_rng(0))
     lessons = grids.prepare(grids.Training(Domain.SOKOBAN, _GRID_STEPS, 200))
     graphs = examples((0, 0, 0), 256, 300)
-    return Inputs(projects, flight, weather, aircraft("A320"), plans, lessons, graphs)
+    return Inputs(
+        projects, flight, flight.distance_m, weather, aircraft("A320"), plans, lessons, graphs
+    )
 
 
 def absence() -> str:
@@ -84,7 +87,7 @@ def _shop(project: Project) -> Shop:
 def _flights(inputs: Inputs, device: torch.device, plans: int) -> Callable[[], Floats]:
     flight, performance = inputs.flight, Performance(inputs.aircraft, device)
     ground_m = flight.origin.elevation_m, flight.destination.elevation_m
-    simulator = Simulator(performance, ground_m, flight.distance_m)
+    simulator = Simulator(performance, ground_m, inputs.distance_m)
     ensemble = Ensemble(flight, inputs.weather, 0, device)
     batch = Batch.of(inputs.plans[:plans], 66_300, device)
 

@@ -14,9 +14,9 @@ from core.trajectories.records import MODEL_SUFFIX
 from core.trajectories.sample import sample_files
 from explain.panels import Panel
 from explain.trajectories import views
-from runs.store import Run, is_run_id, open_run
+from runs.store import Run, flat, is_run_id, open_run
 from runs.trajectories import learning, questions
-from runs.trajectories.inputs import Inputs, Role, stored
+from runs.trajectories.inputs import Inputs, Role
 from runs.trajectories.settings import LearnSettings, PredictSettings, TestSettings
 
 commands = typer.Typer()
@@ -134,7 +134,7 @@ def predict(
     }
     run, own = _learned(history, plans, more, settings)
     asked = PredictSettings(**settings.model_dump(include=set(PredictSettings.model_fields)))
-    question = questions.PREDICT.question(run, asked, True, stored(own))
+    question = questions.PREDICT.question(run, asked, True, flat(own))
     shown = questions.FORECAST_DOWNLOADS, questions.forecasts_json, _with_data
     deliver(question, *shown, to, overwrite, as_json, _MORE.format(run.id))
 

@@ -9,19 +9,16 @@ from runs.store import Run, State
 def _plan(run: Run) -> Card | None:
     from core.scheduling.execution.records import Risk
     from explain.scheduling.card import card
-    from explain.scheduling.plan import Plan
     from runs.scheduling.futures import RISK, inherited
-    from runs.scheduling.jobs import result_of
+    from runs.scheduling.jobs import result_of, shown_plan
     from runs.scheduling.settings import RiskSettings
 
-    project, result = result_of(run)
+    result = result_of(run)[1]
     if not result.starts:
         return None
     question = RISK.folder_of(run, inherited(run, RiskSettings.checked({})))
     answered = question.has("result") and question.progress().state is State.DONE
-    return card(
-        Plan.of(project, result), result, question.read("result", Risk) if answered else None
-    )
+    return card(shown_plan(run), result, question.read("result", Risk) if answered else None)
 
 
 def _flight(run: Run) -> Card | None:

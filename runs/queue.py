@@ -26,7 +26,8 @@ class _Worker:
             cwd=Path(__file__).parent.parent,
             stdin=subprocess.PIPE,
             bufsize=0,
-            start_new_session=True,  # Ctrl-C is for the server; workers follow when it ends
+            # Ctrl-C is for the server. A session of its own would undo the worker's low priority.
+            process_group=0,
         )
 
     @property

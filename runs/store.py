@@ -6,7 +6,7 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -95,6 +95,10 @@ class Run:
     def request(self) -> Request:
         return self.read("request", Request)
 
+    def version(self) -> int:
+        """Return a number that changes with the result, for what is worked out from that."""
+        return (self.folder / "result.json").stat().st_mtime_ns
+
     def has(self, name: str) -> bool:
         return (self.folder / f"{name}.json").exists()
 
@@ -175,6 +179,19 @@ class Run:
         except OSError:  # a store that cannot be written can still be read
             return successor
         return self.read("progress", Progress)
+
+
+def flat[Role: str](files: Mapping[Role, Mapping[str, bytes]]) -> dict[str, bytes]:
+    """Name files as a run keeps them: ROLE/NAME."""
+    return {f"{role}/{name}": held for role, some in files.items() for name, held in some.items()}
+
+
+def by_role(inputs: Mapping[str, bytes]) -> dict[str, dict[str, bytes]]:
+    files: dict[str, dict[str, bytes]] = {}
+    for kept, content in inputs.items():
+        role, _, name = kept.partition("/")
+        files.setdefault(role, {})[name] = content
+    return files
 
 
 def home() -> Path:

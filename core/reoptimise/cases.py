@@ -82,6 +82,13 @@ def read_case(content: bytes) -> Case:
                 evidence=None if seen is None else Evidence(*seen.astype(float)),
                 episodes=[arrays[name] for name in sorted(arrays) if name.startswith("episode")],
             )
-    except (InputError, safetensors.SafetensorError, KeyError, TypeError, ValueError):
+    except (
+        InputError,
+        safetensors.SafetensorError,
+        KeyError,
+        TypeError,
+        ValueError,
+        RecursionError,
+    ):
         raise InputError("This solved case is damaged. Delete it, and solve it again.") from None
     raise InputError("It comes from a newer whyplan. Upgrade to open it.")

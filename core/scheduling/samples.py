@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -114,9 +115,13 @@ class Sample:
 
 
 SAMPLES = {
-    "wing": Sample("Two wings share three crews, an inspector and one crane.", wing_assembly),
-    "shutdown": Sample("Sixteen vessels and pumps are overhauled in one stop.", plant_shutdown),
-    "hangar": Sample("Seven skilled workers check an aircraft in two shifts.", hangar_check),
+    "wing": Sample(
+        "Two wings share three crews, an inspector and one crane.", cache(wing_assembly)
+    ),
+    "shutdown": Sample(
+        "Sixteen vessels and pumps are overhauled in one stop.", cache(plant_shutdown)
+    ),
+    "hangar": Sample("Seven skilled workers check an aircraft in two shifts.", cache(hangar_check)),
 }
 
 

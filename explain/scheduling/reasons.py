@@ -21,6 +21,7 @@ class Reasons:
 slacks_of = lru_cache(maxsize=2)(slacks)
 
 
+@lru_cache(maxsize=8)
 def reasons_for(plan: Plan, task: int) -> Reasons:
     found = slacks_of(plan)
     return Reasons(

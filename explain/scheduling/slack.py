@@ -8,6 +8,7 @@ task slips past a deadline, into a worker's absence or into a lower capacity.
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from core.scheduling.calendars import FAR
@@ -32,6 +33,7 @@ class Slack:
 _Cause = tuple[int | None, int | None, int | None, str]
 
 
+@lru_cache(maxsize=4)
 def slacks(plan: Plan) -> list[Slack]:
     sweep = _Sweep(plan)
     while sweep.run() and not plan.project.plain:

@@ -25,7 +25,7 @@ _WORKER_KINDS = 6
 def resource_costs(
     project: Project,
     result: Result,
-    placements: int = 300_000_000,
+    placements: int = 190_000_000,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> Costs:
     """Spend about this many task placements on all solves together. The answer is repeatable."""
@@ -34,7 +34,7 @@ def resource_costs(
     most = MAX_PLAYERS if project.plain or len(project.tasks) <= _MANY_TASKS else 2
     extras = busiest[:most] + [count + worker for worker in _typical_workers(plan)[:most]]
     again = _Solver(project, cancelled)
-    effort = placements // 2 // (len(extras) + _CONTROLS + 1)
+    effort = placements * 4 // 5 // (len(extras) + _CONTROLS + 1)
     best, bound, noise = result, result.lower_bound, 0
     if result.makespan > bound:
         fresh = [again({}, effort, seed=seed + 1) for seed in range(_CONTROLS)]
@@ -54,7 +54,7 @@ def resource_costs(
     if len(players) > most:
         players[most - 1 :] = [tuple(busiest[most - 1 :])]
     players += [(count,)] * any(plan.crews)
-    shares, unlimited = _shares(again, players, best, placements // 2)
+    shares, unlimited = _shares(again, players, best, placements // 5)  # these need less care
     return Costs(
         critical_path=unlimited,
         shares=shares,

@@ -16,7 +16,7 @@ from runs.airport.settings import DaySettings
 from runs.airport.starting import ROLES, SEVERAL, start_day
 from runs.store import Run
 
-SAMPLE, OWN = "Generated day", "My files"
+SAMPLE, OWN = "Sample", "My files"
 _ABOUT = {
     "schedule": "A BTS download, or a table with flight, origin, arrival and duration.",
     "case": "A JSON case with scenarios or a tree, or a table with probability and rates.",

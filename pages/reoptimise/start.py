@@ -21,7 +21,7 @@ from runs.reoptimise.settings import HistorySettings, SolveSettings
 from runs.reoptimise.solving import SOLVE, given_again, start_solve
 from runs.store import Run, listings
 
-THIS, SAMPLE, OWN, PAST = "This run", "Sample", "My file", "Past cases"
+THIS, SAMPLE, OWN, PAST = "This run", "Sample", "My files", "Past cases"
 _NONE, _UPLOAD = "None", "Upload a zip file"
 
 

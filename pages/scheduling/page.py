@@ -20,7 +20,7 @@ from pages.waiting import answer_to, chosen_view, show_stage, while_active
 from runs.cards import card_of
 from runs.queue import QUEUE
 from runs.scheduling.downloads import offered
-from runs.scheduling.jobs import SOLVE, conflict_question, problem_of, result_of
+from runs.scheduling.jobs import SOLVE, conflict_question, problem_of, result_of, shown_plan
 from runs.scheduling.settings import ConflictSettings, SolveSettings
 from runs.store import Run, State, open_run
 
@@ -83,7 +83,7 @@ def _outcome(run: Run) -> None:
     show.aside(*[f"{early}: this is the best plan until then."] * bool(early and result.starts))
     if result.status is Status.INFEASIBLE and not result.own:
         _conflict(run, project, result)
-    plan = Plan.of(project, result) if result.starts else None
+    plan = shown_plan(run) if result.starts else None
     show.card(card_of(run))
     if plan and not result.broken and _other_view(run):
         return

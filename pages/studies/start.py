@@ -13,7 +13,7 @@ from runs.studies import instances
 from runs.studies.job import STUDY, start_study
 from runs.studies.settings import MAX_FACTORS, StudySettings, choices_of, variable
 
-SAMPLE, _RUNS, _FILES = "A sample", "Stored runs", "Files"
+SAMPLE, _RUNS, _FILES = "Sample", "Stored runs", "My files"
 _MORE = "fresh_seeds", "measure", "maximise", "seed", "cluster"
 
 

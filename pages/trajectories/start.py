@@ -15,7 +15,7 @@ from runs.trajectories.inputs import Inputs, Role, inputs_of, sample_inputs
 from runs.trajectories.learning import start_learning
 from runs.trajectories.settings import LearnSettings
 
-SAMPLE, OWN = "Generated", "My files"
+SAMPLE, OWN = "Sample", "My files"
 _UPLOADS = {
     Role.HISTORY: (
         "Past flights",

@@ -12,7 +12,7 @@ from explain.airport import exports, runway_words, words
 from explain.airport.briefing import Briefing, Forecast, Release, Worth
 from runs.airport.settings import DaySettings, ReleaseSettings
 from runs.job import Job, Quality, Settings, Sink
-from runs.store import Run
+from runs.store import Run, by_role
 
 Files = dict[str, dict[str, bytes]]  # by role and by name
 
@@ -28,11 +28,7 @@ class Problem:
 
 
 def files_of(run: Run) -> Files:
-    files: Files = {}
-    for key, content in run.inputs().items():
-        role, _, name = key.partition("/")
-        files.setdefault(role, {})[name] = content
-    return files
+    return by_role(run.inputs())
 
 
 @lru_cache(maxsize=4)

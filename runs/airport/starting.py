@@ -10,7 +10,7 @@ from core.errors import InputError
 from explain.airport import words
 from runs.airport.jobs import DAY, Files, Problem, briefing_of, files_of, programme_of
 from runs.airport.settings import DaySettings, ReviseSettings
-from runs.store import Run, State
+from runs.store import Run, State, flat
 
 ROLES = {
     "schedule": "Arrivals",
@@ -86,8 +86,7 @@ def start_exempted(run: Run, flight: str) -> Run:
 
 
 def _created(title: str, problem: Problem, settings: DaySettings, files: Files) -> Run:
-    inputs = {f"{role}/{name}": each for role in files for name, each in files[role].items()}
-    return DAY.create(title, problem, settings, inputs)
+    return DAY.create(title, problem, settings, flat(files))
 
 
 def _title(settings: DaySettings, files: Files) -> str:

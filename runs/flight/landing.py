@@ -14,6 +14,7 @@ from core.flight.diversion.emergency import Emergency, Event, Rules
 from core.tables import find_table
 from core.text import as_text
 from runs.job import Settings, automatic, setting
+from runs.store import by_role, flat
 
 if TYPE_CHECKING:
     from core.flight.diversion.airfields import Airfields
@@ -85,17 +86,10 @@ class Files:
 
     @classmethod
     def by_role(cls, files: Mapping[Role, Mapping[str, bytes]]) -> Files:
-        return cls(
-            {f"{role}/{name}": held for role, some in files.items() for name, held in some.items()}
-        )
+        return cls(flat(files))
 
     def of(self, role: Role) -> dict[str, bytes]:
-        mark = f"{role}/"
-        return {
-            key.removeprefix(mark): held
-            for key, held in self.inputs.items()
-            if key.startswith(mark)
-        }
+        return by_role(self.inputs).get(role, {})
 
     def areas(self) -> tuple[ClosedArea, ...]:
         return tuple(area for each in self.of(Role.AREAS).items() for area in read_areas(*each))

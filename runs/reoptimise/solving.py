@@ -174,7 +174,7 @@ def _solve(run: Run, settings: SolveSettings, sink: Sink) -> Result:
 def solution_of(run: Run) -> Solution:
     if run.request.job != SOLVE.name or not run.has("result"):
         raise InputError(f"Run {run.id} has no re-optimised plan. Choose one that has.")
-    return _solution(run, (run.folder / "result.json").stat().st_mtime_ns)
+    return _solution(run, run.version())
 
 
 @lru_cache(maxsize=4)

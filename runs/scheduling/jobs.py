@@ -47,6 +47,16 @@ def plan_of(run: Run, working: bool = False) -> tuple[Project, Result]:
     return project, result
 
 
+def shown_plan(run: Run) -> Plan:
+    """A page asks at every click, and gets the same object with all that is known of it."""
+    return _shown_plan(run, run.version())
+
+
+@lru_cache(maxsize=4)
+def _shown_plan(run: Run, version: int) -> Plan:
+    return Plan.of(*plan_of(run))
+
+
 def plan_before(run: Run) -> Plan | None:
     """Return the plan that a what-if was tried on, unless that run is gone or had none."""
     try:

@@ -103,7 +103,7 @@ class Ahead:
                 [sys.executable, "-m", "runs.tour.ahead", *names],
                 cwd=Path(__file__).parents[2],
                 stdin=subprocess.PIPE,
-                start_new_session=True,
+                process_group=0,
             )
 
     def end(self) -> None:

@@ -12,7 +12,7 @@ from core.errors import InputError
 from core.trajectories import sample
 from core.trajectories.track import PLAN, WEATHER, Track
 from explain.wording import capitalised, counted, listed
-from runs.store import Run
+from runs.store import Run, by_role
 
 if TYPE_CHECKING:
     from core.trajectories.files.reading import Reading
@@ -34,18 +34,9 @@ def sample_inputs() -> Inputs:
     return {Role.FLIGHTS: {sample.FLIGHTS: files.pop(sample.FLIGHTS)}, Role.HISTORY: files}
 
 
-def stored(inputs: Inputs) -> dict[str, bytes]:
-    return {
-        f"{role}/{name}": held for role, files in inputs.items() for name, held in files.items()
-    }
-
-
 def inputs_of(run: Run, *roles: Role) -> Inputs:
-    inputs: Inputs = {role: {} for role in Role}
-    for path, content in run.inputs(tuple(f"{role}/" for role in roles or Role)).items():
-        role, _, name = path.partition("/")
-        inputs[Role(role)][name] = content
-    return inputs
+    found = by_role(run.inputs(tuple(f"{role}/" for role in roles or Role)))
+    return {role: found.get(role, {}) for role in Role}
 
 
 def flights_in(files: Mapping[str, bytes], unit: str, what: str, notes: list[str]) -> Reading:

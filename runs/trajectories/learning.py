@@ -22,7 +22,7 @@ from explain.trajectories.records import Study
 from explain.wording import DEVICES, listed
 from runs.download import Download, usual_downloads
 from runs.job import Job, Quality, Sink
-from runs.store import Run
+from runs.store import Run, flat
 from runs.trajectories import inputs as files
 from runs.trajectories.inputs import Inputs, Role
 from runs.trajectories.settings import LearnSettings
@@ -39,7 +39,7 @@ def start_learning(settings: LearnSettings, inputs: Inputs) -> Run:
     settings.imitations()
     more = f" and {len(names) - 1} more" * (len(names) > 1)
     title = f"Trajectories from {PurePath(names[0]).name}{more}"
-    return LEARN.create(title, names, settings, files.stored(inputs))
+    return LEARN.create(title, names, settings, flat(inputs))
 
 
 def study_of(run: Run) -> Study:

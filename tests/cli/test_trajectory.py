@@ -117,5 +117,6 @@ def test_a_model_with_a_policy_is_tested_saved_and_compared():
     made = {suffix: each.make(run) for suffix, each in learning.DOWNLOADS.items()}
     inputs = {Role.HISTORY: {"m.safetensors": made[".safetensors"]}}
     again = done(learning.start_learning(LearnSettings(), inputs))
-    assert learning.study_of(again) == learning.study_of(run)
+    *notes, device = (first := learning.study_of(run)).notes
+    assert learning.study_of(again) == replace(first, notes=notes) and "on the CPU" in device
     assert compared(run, again)[1]["Second"][1] == "16"

@@ -2,6 +2,7 @@ import os
 from contextlib import contextmanager
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import expect
 
 from benchmarks.browser import chromium, chromium_path, served
@@ -28,7 +29,8 @@ def browser(request):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """Starting a server and its workers takes longer than most tests, so they share one."""
-    with served(home := tmp_path_factory.mktemp("home")) as (address, _):
+    home = tmp_path_factory.mktemp("home")
+    with FileLock(home / "tour" / "lock"), served(home) as (address, _):  # the tour must wait
         yield address, home
 
 

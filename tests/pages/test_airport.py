@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from benchmarks.browser import bar_centre
 from runs.airport.jobs import briefing_of, programme_of
 from runs.store import State, listings
-from tests.running import download, enter, plan, tick
+from tests.running import download, enter, open_view, plan, tick
 
 
 def test_the_generated_day_from_the_weather_to_one_flight(page, tmp_path):
@@ -32,7 +32,7 @@ def test_the_generated_day_from_the_weather_to_one_flight(page, tmp_path):
         "Formulations": "1 exempted",
         "Runways": "The choice flips at",
     }.items():
-        page.get_by_role("tab", name=tab).click()
+        open_view(page, tab)
         expect(page.get_by_text(said)).to_be_visible()
     page.get_by_test_id("stDataFrame").dblclick(position={"x": 480, "y": 52}, delay=80)
     page.locator("#portal input").fill("45")
@@ -54,7 +54,7 @@ def test_own_files_a_refusal_a_revision_and_a_comparison(page, tmp_path):
     enter(page, **{"Hourly rates": "4"})
     assert programme_of(plan(page).run)[1].costs.total == 15
     expect(page.get_by_text("**X5** from BOS is held 75 min")).to_be_visible()
-    page.get_by_role("tab", name="Revise").click()
+    open_view(page, "Revise")
     for name, text in {"Revise at": "14:20", "New hourly rates": "40"}.items():
         page.get_by_role("textbox", name=name, exact=True).fill(text)
     assert programme_of(plan(page, "Revise").run)[1].costs.total == 5

@@ -17,7 +17,7 @@ def test_a_sample_from_the_home_page_with_its_reasons(page, tmp_path):
     expect(page.get_by_text("holds only against the generator")).to_be_visible()
     filed = plan_json(listings()[0].run)
     expect(page.get_by_text(f"The plan burns {filed['trip_fuel_kg']:,.0f} kg")).to_be_visible()
-    expect(page.get_by_text("The direct route would burn")).to_be_visible()
+    expect(page.get_by_text("The direct route would burn").last).to_be_visible()
     page.get_by_text("Why turn 1?").click()
     expect(page.get_by_text("force the turn at")).to_be_visible()
     page.reload()

@@ -15,7 +15,7 @@ from tests.running import download, open_view
 def test_a_planner_goes_from_the_chance_of_a_date_to_a_replay_and_a_promise(page, tmp_path):
     execute(run := start_solve(project_files(lifts(), "lifts"), SolveSettings()))
     page.goto(f"/schedule?run={run.id}&view=Risk")
-    expect(page.get_by_text("The chance to end by day 7, as planned, is")).to_be_visible()
+    expect(page.get_by_text("The chance to end by day 7, as planned, is").last).to_be_visible()
     type_in(page, page.get_by_role("textbox", name="The chance to end by"), "10")
     expect(page.get_by_text("The chance to end by day 10 is 100%: at least 99.9%")).to_be_visible()
     assert "critical_share" in download(page, "Table (CSV)", tmp_path).read_text()

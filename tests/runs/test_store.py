@@ -27,6 +27,7 @@ from runs.scheduling.jobs import COSTS, SOLVE
 from runs.scheduling.settings import SolveSettings
 from runs.scheduling.starting import start_solve
 from runs.store import Progress, Run, State, listings, open_run
+from runs.studies import job as studies
 from runs.trajectories import learning, questions
 from runs.worker import execute
 from tests.projects import lifts
@@ -143,6 +144,17 @@ def test_a_re_optimised_plan_and_a_history_stored_in_format_1_open_whole(home):
     assert len(asked) == 3
     for run, kinds in ((solved, reports.DOWNLOADS), (built, reports.HISTORY_DOWNLOADS), *asked):
         assert all(each.make(run) for each in kinds.values())
+
+
+def test_a_study_stored_in_format_1_opens_whole_and_goes_on(home):
+    shutil.copytree(Path(__file__).parent / "study_format_1", home / "runs")
+    run = listings()[0].run
+    before = studies.study_of(run)
+    assert before.confirmation and all(each.make(run) for each in studies.DOWNLOADS.values())
+    run.write("result", replace(before, trials=before.trials[:-1], confirmation=None))
+    run.mark(Progress(State.CANCELLED))
+    assert execute(studies.resumed(run)).state is State.DONE
+    assert [each.value for each in studies.study_of(run).trials] == [7] * before.planned
 
 
 @pytest.mark.parametrize("run_id", ["", "..", "../runs", "0" * 12, "0" * 12 + "\n", "/etc"])

@@ -153,11 +153,12 @@ def by_cfgrib(path, name):
     )
 
 
-@pytest.mark.parametrize("longitude", [-5, 0, 12.5])
-def test_gfs_agrees_with_cfgrib_on_both_sides_of_greenwich(longitude, flight_data):
+def test_gfs_agrees_with_cfgrib_on_both_sides_of_greenwich(flight_data):
     weather = read(path := flight_data / "gfs_global_2011-01-10_f120.grib2")
-    expected = [by_cfgrib(path, n).sel(latitude=50, longitude=longitude % 360) for n in "uvt"]
-    assert air_at(weather, 50, longitude, 250)[0] == pytest.approx(np.array(expected), abs=0.02)
+    theirs = [by_cfgrib(path, name) for name in "uvt"]
+    for longitude in (-5, 0, 12.5):
+        expected = [each.sel(latitude=50, longitude=longitude % 360) for each in theirs]
+        assert air_at(weather, 50, longitude, 250)[0] == pytest.approx(np.array(expected), abs=0.02)
     assert (weather.depart, weather.storms.kind) == ("2011-01-15T12:00:00", "CAPE")
 
 

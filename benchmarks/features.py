@@ -17,20 +17,14 @@ from benchmarks.table import Rows, Setup
 
 _SCALES = 1, 10
 _VIEWS = "[class*='st-key-view-'] [role=radio]"
-# Wait until the script has begun, then until it has ended, and nothing is a placeholder.
-_SETTLED = """async began => {
+# Wait until the script has changed the address, then until it has ended, and nothing is a placeholder.
+_SETTLED = """async before => {
     const state = () => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState;
     const frame = () => new Promise(requestAnimationFrame);
     const pending = '[data-testid=stSkeleton], [data-testid=stAppSkeleton], [data-stale=true]';
-    while (!began && !window.ran) await frame();
+    while (location.href == before) await frame();
     while (state() != 'notRunning' || document.querySelector(pending)) await frame();
     await frame();
-}"""
-_WATCH = """() => {
-    window.ran = false;
-    new MutationObserver(() => window.ran = true).observe(
-        document.querySelector('[data-testid=stApp]'),
-        {attributeFilter: ['data-test-script-state']});
 }"""
 
 
@@ -73,7 +67,7 @@ def _opened(browser: Browser, address: str) -> tuple[Page, float, float]:
     tab.goto(address, wait_until="commit")
     tab.wait_for_function("document.querySelector('.stMain :is(h1, h2)')")
     first = time.perf_counter() - began
-    tab.evaluate(_SETTLED, True)
+    tab.evaluate(_SETTLED, "")
     return tab, first, time.perf_counter() - began
 
 
@@ -84,10 +78,9 @@ def _clicks(browser: Browser, address: str, home: Path) -> Iterator[tuple[str, s
     names = views.all_inner_texts()
     seconds: dict[str, float] = {}
     for name in 2 * (names[1:] + names[:1]):
-        tab.evaluate(_WATCH)
-        began = time.perf_counter()
+        before, began = tab.evaluate("location.href"), time.perf_counter()
         views.get_by_text(name, exact=True).first.evaluate("each => each.click()")
-        tab.evaluate(_SETTLED, False)
+        tab.evaluate(_SETTLED, before)
         seconds[name] = time.perf_counter() - began
         _rest(tab, home)
     tab.close()

@@ -27,7 +27,7 @@ def list_runs(as_json: Json = False) -> None:
             "created": datetime.fromtimestamp(each.created).isoformat(" ", "seconds"),
             "title": each.title,
             "state": each.progress.state,
-            "place": each.place or "",
+            "place": each.place or None,
             "summary": each.progress.message,
         }
         for each in listings()
@@ -35,7 +35,7 @@ def list_runs(as_json: Json = False) -> None:
     if as_json:
         show_json({"runs": rows})
     elif rows:
-        show_table({key.capitalize(): [row[key] for row in rows] for key in rows[0]})
+        show_table({key.capitalize(): [row[key] or "" for row in rows] for key in rows[0]})
     else:
         say("There are no runs yet.")
 

@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Any
 
 from core.budget import Cancelled
-from core.errors import InputError, MachineError, quoted
+from core.errors import MachineError, quoted
 
 CONNECT_SECONDS = 10.0
 _TRIES = 3  # of one piece of work, before it is blamed for the end of its processes
@@ -72,7 +72,7 @@ class Cluster:
         try:
             self._client = dask().Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except ValueError:
-            raise InputError(
+            raise MachineError(
                 f"The cluster {quoted(address)} is no address. Give one as tcp://HOST:PORT."
             ) from None
         except OSError:
@@ -114,7 +114,7 @@ def dask() -> Any:
     try:
         import distributed
     except ImportError:
-        raise InputError(
+        raise MachineError(
             "A cluster needs the extra for it: pip install 'whyplan[cluster]'."
         ) from None
     return distributed

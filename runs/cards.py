@@ -1,7 +1,9 @@
 """Any run's card. A domain's modules load only for a run of its own."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
+from core.errors import InputError
 from explain.card import Card
 from runs.store import Run, State
 
@@ -97,4 +99,6 @@ _CARDS: dict[str, Callable[[Run], Card | None]] = {
 def card_of(run: Run) -> Card | None:
     """A run that holds no result, or several, has none."""
     made = _CARDS.get(run.request.job)
-    return made(run) if made and run.has("result") else None
+    with suppress(InputError):  # it ended before it had one
+        return made(run) if made and run.has("result") else None
+    return None

@@ -9,7 +9,7 @@ from explain.panels import Panel
 from explain.scheduling.decisions import Story
 from explain.scheduling.promise_words import around, span, when
 from explain.scheduling.replay_chart import replay_chart
-from explain.wording import capitalised
+from explain.wording import DEVICES, capitalised
 
 _ABOUT = (
     "The expected finish is the mean over {count} futures that agree with all that has happened, "
@@ -77,7 +77,14 @@ def overview(story: Story) -> list[Panel]:
         if story.replay.decisions
         else []
     )
-    return [*first, Panel("All decisions", table=columns(story))]
+    return [
+        *first,
+        Panel(
+            "All decisions",
+            table=columns(story),
+            about=f"Simulated on the {DEVICES[story.replay.device]}.",
+        ),
+    ]
 
 
 def columns(story: Story) -> Columns:
@@ -114,6 +121,7 @@ def data(story: Story) -> dict[str, Any]:
     ]
     found = {
         "policy": replay.policy,
+        "device": replay.device,
         "scenario": replay.scenario + 1,
         "summary": story.summary(),
     }

@@ -166,3 +166,4 @@ class Replay:
     decisions: tuple[Decision, ...]
     misses: tuple[Miss, ...]
     forced: bool
+    device: str = "cpu"

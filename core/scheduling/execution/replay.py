@@ -57,6 +57,7 @@ def replay(contest: Contest, policy: str, scenario: int, focus: int | None = Non
         tuple(scribe.decisions),
         misses(shop, broken_rules(shop.floor, state)),
         bool(state.clock[BROKEN]),
+        shop.device,
     )
 
 

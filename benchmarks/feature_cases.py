@@ -70,7 +70,7 @@ def _maze(setup: Setup, folder: Path, scale: int) -> list[object]:
 def _system(setup: Setup, folder: Path, scale: int) -> list[object]:
     name = "rts_gmlc/2020-10-27.json" if scale == 1 else "ca/2014-09-01_reserves_3.json"
     path = setup.data / "reoptimise/pglib-uc" / name
-    return ["solve", path, "--hours=24", "--seconds=6", "--demand=+3"]
+    return ["solve", path, "--hours=24", "--seconds=15", "--demand=+3"]
 
 
 def _study(setup: Setup, folder: Path, scale: int) -> list[object]:

@@ -17,7 +17,7 @@ from benchmarks.table import Rows, Setup
 
 _SCALES = 1, 10
 _VIEWS = "[class*='st-key-view-'] [role=radio]"
-# Wait until the script has changed the address, then until it has ended, and nothing is a placeholder.
+# Wait until the script has changed the address and has ended, and nothing is a placeholder.
 _SETTLED = """async before => {
     const state = () => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState;
     const frame = () => new Promise(requestAnimationFrame);

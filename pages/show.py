@@ -17,7 +17,9 @@ from runs.store import Run
 from runs.templates import TEMPLATES
 
 CHART = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
-_NO_MARKDOWN = re.compile(r"(?!.*(www\.|--))([^\W_]|[ ,.'’°()?%+-]|@[\d-]+(?=,|$))+", re.IGNORECASE)
+_NO_MARKDOWN = re.compile(
+    r"(?!.*(www\.|--))([^\W_]|[ ,.'’°()?%+-]|@[\d-]+(?=,|$)|\B_(?=[^\W_]))+", re.IGNORECASE
+)
 STYLE = f"""<style>
 .stHeading h2 {{ padding: 0 0 1rem }}
 .stMainBlockContainer {{ padding: 4.5rem 2rem 3rem }}

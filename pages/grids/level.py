@@ -6,10 +6,10 @@ from typing import Any
 
 import streamlit as st
 
-from core.grids.level import Domain, Level
+from core.grids.level import Domain, Level, Sketch
 from core.grids.records import HEURISTICS
 from explain.grids import heuristics, views
-from explain.grids.records import Attempt, Race, Reasons
+from explain.grids.records import Attempt, Insight, Race, Reasons
 from explain.panels import Panel
 from explain.wording import capitalised
 from pages import show
@@ -20,6 +20,7 @@ from runs.grids.settings import ExplainSettings, RaceSettings
 from runs.store import Run
 
 _MOST_LETTERS = 400
+_MASKS = 4  # each takes the browser a good part of a second
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,10 @@ def _row(panels: Sequence[Panel], across: int = 3) -> None:
                 )
 
 
+def _strongest_first(now: Sketch, seen: Insight) -> list[Panel]:
+    return views.masks(now, replace(seen, masks=sorted(seen.masks, key=lambda mask: -mask.change)))
+
+
 def plan(shown: Shown) -> None:
     asked, outcome = _selection(shown), shown.attempt.outcome
     panel, question = (
@@ -118,13 +123,11 @@ def plan(shown: Shown) -> None:
                     [replace(explored, title="Explored cells", caption=method + explored.caption)],
                     1,
                 )
-        masks = sorted(
-            zip(views.masks(now, seen), seen.masks, strict=True), key=lambda pair: -pair[1].change
-        )
+        masks = _strongest_first(now, seen)
         attended = Panel("Attention", heuristics.attention(seen)[:1])
         if masks:
             attended = replace(
-                masks[0][0], title=f"Attention: {masks[0][0].title.lower()}", lines=attended.lines
+                masks[0], title=f"Attention: {masks[0].title.lower()}", lines=attended.lines
             )
         for column, each in zip(others, (views.values(now, seen), attended), strict=True):
             with column:
@@ -151,7 +154,9 @@ def network(shown: Shown) -> None:
         with right:
             show.sentences(*panel.lines)
     show.panel(Panel("Attention", heuristics.attention(seen)), small=True)
-    _row(views.masks(now, seen), 4)
+    masks = _strongest_first(now, seen)
+    every = len(masks) > _MASKS and st.toggle(f"Show all {len(masks)} masks, and not the strongest")
+    _row(masks if every else masks[:_MASKS], _MASKS)
     show.downloads("reasons", question, REASON_DOWNLOADS, heading=False)
 
 

@@ -45,8 +45,6 @@ def commands(setup: Setup) -> Rows:
             yield timed_command(f"explain, {size}", scratch, "schedule", "explain", run)[0]
             book = "schedule", "export", run, "--to", f"{scratch}/plan.xlsx", "--overwrite"
             yield timed_command(f"export, {size}", scratch, *book, repeats=1)[0]
-            costs = ("schedule", "resources", run)  # once, since the answer is kept
-            yield timed_command(f"resources, {size}", scratch, *costs, repeats=1)[0]
 
 
 def futures(setup: Setup) -> Rows:

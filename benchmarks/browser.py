@@ -35,13 +35,17 @@ def chromium(maps: bool = True) -> Iterator[Browser]:
 
 
 @contextmanager
-def served(home: Path) -> Iterator[tuple[str, int]]:
-    """Start the app on a free port, and give its address and process id. No page is requested."""
+def served(home: Path, apart: bool = False) -> Iterator[tuple[str, int]]:
+    """Start the app on a free port, and give its address and process id. No page is requested.
+
+    `apart` gives it a session of its own, so that other processes cannot starve its workers.
+    """
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = [*COMMAND, "app", "--no-browser", "--port", str(port)]
-    with subprocess.Popen(command, env=os.environ | {"WHYPLAN_HOME": str(home)}) as server:
+    environment = os.environ | {"WHYPLAN_HOME": str(home)}
+    with subprocess.Popen(command, env=environment, start_new_session=apart) as server:
         try:
             while server.poll() is None and not _listens(port):
                 time.sleep(0.1)

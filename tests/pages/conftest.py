@@ -28,9 +28,12 @@ def browser(request):
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """Starting a server and its workers takes longer than most tests, so they share one."""
+    """Starting a server and its workers takes longer than most tests, so they share one.
+
+    The lock keeps the tour from taking the cores.
+    """
     home = tmp_path_factory.mktemp("home")
-    with FileLock(home / "tour" / "lock"), served(home) as (address, _):  # the tour must wait
+    with FileLock(home / "tour" / "lock"), served(home, apart=True) as (address, _):
         yield address, home
 
 
@@ -76,5 +79,9 @@ def page(context, home):
 @pytest.fixture
 def cold_page(browser, home):
     """A page on a server that has had no request yet."""
-    with served(home) as (address, _), _context(browser, address) as own, _page(own) as opened:
+    with (
+        served(home, apart=True) as (address, _),
+        _context(browser, address) as own,
+        _page(own) as opened,
+    ):
         yield opened

@@ -17,7 +17,7 @@ import pytest
 from benchmarks.browser import COMMAND
 
 WHYPLAN = [os.environ["WHYPLAN"]] if "WHYPLAN" in os.environ else COMMAND
-STUDY = "study run schedule.solve generated-90-3.tasks.csv --vary iterations=2000..60000 --vary method=search,auto --fix iterations=500 --combinations 10 --json"  # noqa: E501
+STUDY = "study run schedule.solve generated-90-3.tasks.csv --vary iterations=20000..90000 --vary method=search,auto --fix iterations=500 --combinations 10 --json"  # noqa: E501
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_a_study_on_a_cluster_that_loses_a_worker_equals_a_local_one(machine, tm
     assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
 
     study = machine("client", f"{STUDY} --cluster {address}")
-    while trials_in(tmp_path / "client" / "home") < 4 and study.poll() is None:
+    while trials_in(tmp_path / "client" / "home") < 1 and study.poll() is None:
         time.sleep(0.02)
     kill(workers[0])
     assert trials_in(tmp_path / "client" / "home") < len(local)
